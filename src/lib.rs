@@ -1,0 +1,1 @@
+//! The engine of Tachylite: Rust values in, memory written.
