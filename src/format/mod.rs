@@ -1,0 +1,1 @@
+//! One table with a row for each format, and what is derived from it.

@@ -1,0 +1,391 @@
+//! The operations. `eval` gives each pure one its exact meaning.
+
+use super::{LANES, Label, Row, Var};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Pure(PureOp),
+    Machine(MachineOp),
+
+    /// Opens a region that ends at the matching `End`. Every region closes with an `Exit`, or with a construct that
+    /// nothing leaves by its end.
+    Block(Label),
+    /// Opens a region that an `Exit` to its label restarts. The arguments start the results, which are the loop's
+    /// parameters. Only an exit to an outer label leaves it.
+    Loop(Label),
+    /// `[condition]`. Opens two regions, with `Else` between them.
+    If(Label, Hint),
+    Else,
+    /// Closes a construct, and gives the values that its exits carried. Lanes reconverge here.
+    End,
+    /// Leaves every construct up to the labelled one, carrying the arguments.
+    Exit(Label),
+    Get(Var),
+    Set(Var),
+
+    /// `[base, offset]`, then `size` if bounded. Gives `cell.count` values of one type.
+    Load(Access),
+    /// As `Load`, followed by `cell.count` values. Where lanes collide, the highest one wins.
+    Store(Access),
+    /// As `Load`, followed by the operand and, for an exchange, the comparator. Gives the old value. Lanes go in order.
+    Atomic(AtomicOp, Access),
+    /// `[context, words...]`, to 32-bit results. See [`HostFunction`]. Without `effects`, an unused call is dropped.
+    Call {
+        function: usize,
+        effects: bool,
+    },
+    /// Lets the other subgroups catch up.
+    Barrier,
+
+    /// The address of [`super::Frame::private_bytes`].
+    PrivateBase,
+    /// The address of [`super::Frame::shared_bytes`].
+    SharedBase,
+    /// Counts up to [`super::Frame::subgroups`].
+    SubgroupId,
+    /// `[condition]`, to an `I32` with a bit for each active lane in which it holds.
+    Ballot,
+    /// `[bits]`, to the bit that this lane's number selects.
+    LaneBit,
+    /// `[value, lane]`, to the value in that lane, modulo the lane count.
+    Shuffle,
+    /// `[value, other]`, to `value` in active lanes and `other` in the rest. Pure operations and shuffles run in every
+    /// lane, so this is how a scan gives inactive lanes its identity.
+    SetInactive,
+}
+
+/// What [`Op::Call`] calls, once for all lanes, with the first argument, which is uniform. The other arguments are in
+/// `rows`, which the results overwrite from the first on. `active` has a bit for each active lane, and is never zero.
+pub type HostFunction = unsafe extern "C" fn(context: u64, rows: *mut Row, active: u32);
+
+/// Whether an if's condition usually holds. The rare side is moved out of the way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Hint {
+    None,
+    Likely,
+    Unlikely,
+}
+
+/// Arithmetic, lane by lane. The operands and the result are all scalars or all vectors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PureOp {
+    Unary(UnaryOp),
+    /// Both operands have the result's type, shift counts included.
+    Binary(BinaryOp),
+    Compare(CompareOp),
+    /// To the result's type.
+    Convert(Conversion),
+    /// `a * b + c`, rounded once.
+    Fma,
+    /// `[condition, then, otherwise]`.
+    Select,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnaryOp {
+    /// Of an integer or a `Bool`.
+    Not,
+    PopCount,
+    /// Zero gives the type's width.
+    LeadingZeros,
+    /// Zero gives the type's width.
+    TrailingZeros,
+    /// Byte `i` of an `I32` result is the operand's byte `pattern[i]`, or zero if that is over 3.
+    Bytes([u8; 4]),
+    FNeg,
+    FAbs,
+    Sqrt,
+    Floor,
+    Ceil,
+    Trunc,
+    RoundEven,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BinaryOp {
+    Add,
+    Sub,
+    Mul,
+    /// The high half of the product, of `I32` only.
+    MulHighU,
+    MulHighS,
+    /// Division by zero gives all ones, and leaves the dividend as the remainder. `MIN / -1` wraps.
+    DivU,
+    DivS,
+    RemU,
+    RemS,
+    /// `And`, `Or` and `Xor` also take `Bool`.
+    And,
+    Or,
+    Xor,
+    /// Shift counts are taken modulo the width.
+    Shl,
+    ShrU,
+    ShrS,
+    MinU,
+    MinS,
+    MaxU,
+    MaxS,
+    /// The low 16 bits of the product, in each half of an `I32`.
+    MulLow16,
+    /// The high 16 bits of the unsigned product, in each half of an `I32`.
+    MulHigh16,
+    /// The sum of the two signed products of the halves of an `I32`.
+    Dot16,
+    FAdd,
+    FSub,
+    FMul,
+    FDiv,
+    /// `if a < b { a } else { b }`, so a NaN on either side gives `b`.
+    FMin,
+    /// `if a > b { a } else { b }`.
+    FMax,
+}
+
+/// Of numbers, not of `Bool`. Only `FNe` holds for a NaN.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CompareOp {
+    Eq,
+    Ne,
+    LtU,
+    LeU,
+    LtS,
+    LeS,
+    FEq,
+    FNe,
+    FLt,
+    FLe,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Conversion {
+    /// Between an integer and a float of the same width.
+    Bitcast,
+    /// `I32` to `I64`.
+    ZeroExtend,
+    SignExtend,
+    /// `I64` to `I32`.
+    Truncate,
+    /// Between `F32` and `F64`.
+    Resize,
+    SignedToFloat,
+    UnsignedToFloat,
+    /// Towards zero, saturating. NaN gives zero.
+    FloatToSigned,
+    FloatToUnsigned,
+    /// `F32` to the nearest `I32`, ties to even. NaN and values out of range give `i32::MIN`. The cheapest conversion.
+    Nearest,
+    /// The low half of an `I32` to `F32`.
+    FromHalf,
+    /// `F32` to the nearest half, zero-extended in an `I32`.
+    ToHalf,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AtomicOp {
+    /// Stores the operation's result on the old value and the operand.
+    Update(BinaryOp),
+    Exchange,
+    CompareExchange,
+}
+
+/// What one lane reads or writes: `count` adjacent elements, `displacement` bytes past its address, at any alignment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Cell {
+    /// Bytes in an element. Sizes 1 and 2 are the low bits of an `I32`, and load zero-extended.
+    pub size: u8,
+    /// From 1 to 4, and over 1 only for size 4.
+    pub count: u8,
+    /// Under 2 GiB.
+    pub displacement: u32,
+}
+
+impl Cell {
+    pub fn bytes(self) -> u32 {
+        u32::from(self.size) * u32::from(self.count)
+    }
+}
+
+/// Who else may touch some memory while a routine runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Memory {
+    /// Nobody writes it, so loads may be merged and moved.
+    Constant,
+    /// Only this thread uses it.
+    Owned,
+    /// Other threads may use it.
+    Shared,
+}
+
+/// Why an access is safe. Valid offsets are under 2 GiB.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Guard {
+    /// The addresses of active lanes are valid.
+    Active,
+    /// Given a base that is valid in every lane, the offsets are valid whatever inactive lanes hold.
+    AllLanes,
+    /// It is checked against a size of under 2 GiB. A cell that is not wholly inside reads zero and is not written.
+    Bounded,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub cell: Cell,
+    pub memory: Memory,
+    pub guard: Guard,
+}
+
+impl Access {
+    /// How many arguments make up the address.
+    pub fn address_args(self) -> usize {
+        2 + usize::from(self.guard == Guard::Bounded)
+    }
+}
+
+/// For each lane, the lane that it reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Permutation(u64);
+
+impl Permutation {
+    pub fn new(source: impl Fn(usize) -> usize) -> Permutation {
+        Permutation((0..LANES).map(|lane| ((source(lane) % LANES) as u64) << (4 * lane)).sum())
+    }
+
+    pub fn source(self, lane: usize) -> usize {
+        (self.0 >> (4 * lane)) as usize % LANES
+    }
+}
+
+/// Splits the lanes into equal runs, each with one scalar address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Runs {
+    /// Lanes in a run: 4, 8 or 16.
+    pub length: u8,
+    /// Whether the lanes of a run have adjacent cells. Otherwise they all read the same one.
+    pub dense: bool,
+}
+
+impl Runs {
+    pub fn count(self) -> usize {
+        LANES / usize::from(self.length)
+    }
+}
+
+/// What the back ends provide besides arithmetic. None of these knows of inactive lanes or bounds.
+///
+/// `Context`, `LaneId`, `Permute` and `Fence` may also be used in the program of one invocation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MachineOp {
+    /// The routine's first argument, an address.
+    Context,
+    /// The routine's second argument: the address of its scratch memory, aligned to 64 bytes.
+    Scratch,
+    /// The `I32` vector that counts from zero.
+    LaneId,
+    /// `[scalar]`, to a vector of any type.
+    Splat,
+    /// `[vector]`, to the number in one lane.
+    Extract(u8),
+    /// `[vector]`, of `I32` or `F32`.
+    Permute(Permutation),
+    /// `[mask]`, to an `I32` with a bit for each lane.
+    MaskToBits,
+    /// `[bits]`, to a mask. The bits past the lane count are ignored.
+    BitsToMask,
+    /// `[mask]`, to a `Bool`.
+    Any,
+    All,
+    /// `[address]`, to one scalar number. `constant` is as [`Memory::Constant`].
+    Read {
+        cell: Cell,
+        constant: bool,
+    },
+    /// `[address, value]`, of one scalar number.
+    Write(Cell),
+    /// `[address of each run...]`, to `cell.count` vectors of numbers.
+    ReadRuns {
+        cell: Cell,
+        runs: Runs,
+        constant: bool,
+    },
+    /// `[address of each run..., vectors...]`, then a mask if `merge`. The runs are dense, and are written one after
+    /// another. A merge keeps the cells of clear lanes, and may do so by reading and rewriting a run in its turn; its
+    /// cell is one element of size 4.
+    WriteRuns {
+        cell: Cell,
+        runs: Runs,
+        merge: bool,
+    },
+    /// `[base, offsets]`, to `cell.count` vectors of numbers. The base is a scalar or a vector; the offsets are a
+    /// vector of `I32` that are not negative.
+    Gather {
+        cell: Cell,
+        constant: bool,
+    },
+    /// `[base, offsets, vectors...]`, as `Gather`, in lane order.
+    Scatter(Cell),
+    /// `[address, operand]`, to the old value: a sequentially consistent addition of a scalar integer.
+    AtomicAdd,
+    /// `[address, new, expected]`, to the old value, likewise.
+    AtomicCompareExchange,
+    /// A full memory fence.
+    Fence,
+    /// `[function, context, rows, active]`: calls a [`HostFunction`].
+    CallHost,
+}
+
+impl MachineOp {
+    /// Whether it must stay even if nothing uses its results.
+    pub fn has_effects(self) -> bool {
+        use MachineOp::*;
+        matches!(self, Write(_) | WriteRuns { .. } | Scatter(_) | AtomicAdd | AtomicCompareExchange | Fence | CallHost)
+    }
+
+    /// If it only reads memory, whether that memory is constant.
+    pub fn reads(self) -> Option<bool> {
+        use MachineOp::*;
+        match self {
+            Read { constant, .. } | ReadRuns { constant, .. } | Gather { constant, .. } => Some(constant),
+            _ => None,
+        }
+    }
+}
+
+impl Op {
+    /// Whether it must stay even if nothing uses its results. Control flow is not counted.
+    pub fn has_effects(self) -> bool {
+        match self {
+            Op::Machine(op) => op.has_effects(),
+            Op::Call { effects, .. } => effects,
+            _ => matches!(self, Op::Set(_) | Op::Store(_) | Op::Atomic(..) | Op::Barrier),
+        }
+    }
+
+    /// Whether it may run anywhere: it touches no memory, and does not depend on which lanes are active.
+    pub fn is_speculable(self) -> bool {
+        match self {
+            Op::Machine(op) => !op.has_effects() && op.reads().is_none(),
+            _ => matches!(self, Op::Pure(_) | Op::PrivateBase | Op::SharedBase | Op::SubgroupId | Op::LaneBit),
+        }
+    }
+
+    /// Whether equal arguments always give equal results.
+    pub fn is_repeatable(self) -> bool {
+        match self {
+            Op::Load(access) => access.memory == Memory::Constant,
+            Op::Machine(op) if op.reads() == Some(true) => true,
+            _ => self.is_speculable(),
+        }
+    }
+
+    pub fn opens(self) -> Option<Label> {
+        match self {
+            Op::Block(label) | Op::Loop(label) | Op::If(label, _) => Some(label),
+            _ => None,
+        }
+    }
+
+    pub fn is_control(self) -> bool {
+        self.opens().is_some() || matches!(self, Op::Else | Op::End | Op::Exit(_))
+    }
+}

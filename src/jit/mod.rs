@@ -1,0 +1,1 @@
+//! Lane IR to machine code.

@@ -1,0 +1,1 @@
+//! Links shaders and state into routines, and keeps their variants.

@@ -1,0 +1,1 @@
+//! Commands, their execution, queries and synchronisation.

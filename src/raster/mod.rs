@@ -1,0 +1,1 @@
+//! Primitive batches, clipping, set-up, binning and tiles.

@@ -1,0 +1,1 @@
+//! Memory, image layouts, descriptors and heaps, as plain data.

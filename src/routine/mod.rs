@@ -1,0 +1,1 @@
+//! Generators of IR for fixed-function work.
