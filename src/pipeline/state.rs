@@ -1,0 +1,121 @@
+//! Everything that a draw depends on besides its buffers and descriptors. A pipeline only presets some of it.
+
+use super::Stage;
+use crate::format::Format;
+use ash::vk;
+use std::sync::Arc;
+
+pub const MAX_COLOR_ATTACHMENTS: usize = 8;
+pub const MAX_VERTEX_BINDINGS: usize = 32;
+pub const MAX_POINT_SIZE: f32 = 256.0;
+pub const MAX_LINE_WIDTH: f32 = 256.0;
+
+/// Keep it in an `Arc` and change it with `Arc::make_mut`: draws that share the pointer share their preparation.
+#[derive(Clone, Default)]
+pub struct GraphicsState {
+    pub vertex_stage: Option<Arc<Stage>>,
+    pub fragment_stage: Option<Arc<Stage>>,
+    pub attributes: Arc<[VertexAttribute]>,
+    pub topology: vk::PrimitiveTopology,
+    pub primitive_restart: bool,
+    pub viewport: vk::Viewport,
+    pub scissor: vk::Rect2D,
+    pub raster: RasterState,
+    pub multisample: MultisampleState,
+    pub depth: DepthState,
+    pub stencil_test: bool,
+    /// For front and back faces.
+    pub stencil: [vk::StencilOpState; 2],
+    pub color: ColorState,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct VertexAttribute {
+    pub location: u32,
+    pub binding: u32,
+    pub format: &'static Format,
+    pub offset: u32,
+    /// The divisor, if the attribute advances by instance.
+    pub instance_divisor: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RasterState {
+    pub discard: bool,
+    pub polygon_mode: vk::PolygonMode,
+    pub cull_mode: vk::CullModeFlags,
+    pub front_face: vk::FrontFace,
+    pub depth_clamp: bool,
+    /// Without a value, depth is clipped unless it is clamped.
+    pub depth_clip: Option<bool>,
+    pub negative_one_to_one: bool,
+    pub depth_bias_enable: bool,
+    pub depth_bias: DepthBias,
+    pub line_width: f32,
+    pub line_mode: vk::LineRasterizationModeKHR,
+    pub last_vertex_provokes: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DepthBias {
+    pub constant: f32,
+    pub clamp: f32,
+    pub slope: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct MultisampleState {
+    pub samples: u32,
+    pub sample_mask: u32,
+    /// The least fraction of samples to shade, or zero if sample shading is off.
+    pub min_sample_shading: f32,
+    pub alpha_to_coverage: bool,
+    pub alpha_to_one: bool,
+}
+
+impl Default for MultisampleState {
+    fn default() -> Self {
+        Self { samples: 1, sample_mask: !0, min_sample_shading: 0.0, alpha_to_coverage: false, alpha_to_one: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DepthState {
+    pub test: bool,
+    pub write: bool,
+    pub compare: vk::CompareOp,
+    pub bounds_test: bool,
+    pub bounds: [f32; 2],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ColorState {
+    pub attachments: [AttachmentBlend; MAX_COLOR_ATTACHMENTS],
+    /// A bit for each attachment that may be written.
+    pub write_enables: u8,
+    /// The fragment output that goes to each attachment.
+    pub locations: [Option<u8>; MAX_COLOR_ATTACHMENTS],
+    pub logic_op_enable: bool,
+    pub logic_op: vk::LogicOp,
+    pub constants: [f32; 4],
+}
+
+impl Default for ColorState {
+    fn default() -> Self {
+        ColorState {
+            attachments: Default::default(),
+            write_enables: !0,
+            locations: std::array::from_fn(|attachment| Some(attachment as u8)),
+            logic_op_enable: false,
+            logic_op: vk::LogicOp::COPY,
+            constants: [0.0; 4],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct AttachmentBlend {
+    pub enable: bool,
+    pub equation: vk::ColorBlendEquationEXT,
+    pub write_mask: vk::ColorComponentFlags,
+}

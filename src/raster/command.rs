@@ -1,0 +1,98 @@
+//! What the renderer is asked to do.
+//!
+//! ```text
+//! Renderer::new(Arc<Runtime>)
+//! unsafe fn begin(&mut self, &Rendering)
+//! unsafe fn draw(&mut self, &DrawState, DrawRange) -> Result<()>
+//! fn clear(&mut self, &Clear) -> Result<()>
+//! fn flush(&mut self) -> Result<()>      finishes the work so far, and leaves it in the attachments' memory
+//! fn end(&mut self) -> Result<()>
+//! fn count_samples(&mut self, Option<Arc<AtomicU64>>)   later draws add their passing samples, by the next flush or end
+//! ```
+
+use crate::{
+    pipeline::{GraphicsState, MAX_COLOR_ATTACHMENTS, MAX_VERTEX_BINDINGS},
+    resource::{Bindings, Surface},
+};
+use ash::vk;
+use std::sync::Arc;
+
+/// One instance of dynamic rendering.
+#[derive(Clone, Default)]
+pub struct Rendering {
+    pub area: vk::Rect2D,
+    /// Ignored if there is a view mask.
+    pub layers: u32,
+    pub view_mask: u32,
+    pub colors: [Option<Attachment>; MAX_COLOR_ATTACHMENTS],
+    pub depth: Option<Attachment>,
+    pub stencil: Option<Attachment>,
+}
+
+/// The bits of a clear value: four channels, or a depth as a float or a stencil value in the first word.
+pub type ClearValue = [u32; 4];
+
+#[derive(Clone, Copy)]
+pub struct Attachment {
+    pub surface: Surface,
+    /// Without a value, the attachment is loaded.
+    pub clear: Option<ClearValue>,
+    /// False if the contents may be dropped at the end.
+    pub store: bool,
+    pub resolve: Option<(Surface, vk::ResolveModeFlags)>,
+}
+
+/// Clears part of one attachment, in order with the draws.
+#[derive(Clone, Copy)]
+pub struct Clear {
+    pub target: Target,
+    pub value: ClearValue,
+    pub rect: vk::ClearRect,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Color(usize),
+    Depth,
+    Stencil,
+}
+
+/// All zero if nothing is bound. Generated code reads it.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct VertexBuffer {
+    pub address: u64,
+    /// Under 2 GiB.
+    pub size: u32,
+    pub stride: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct IndexBuffer {
+    pub address: u64,
+    pub size: u64,
+    /// 1, 2 or 4.
+    pub index_bytes: u32,
+}
+
+/// What is bound for a draw. Cheap to clone.
+#[derive(Clone, Default)]
+pub struct DrawState {
+    pub state: Arc<GraphicsState>,
+    pub bindings: Bindings,
+    pub vertex_buffers: Arc<[VertexBuffer; MAX_VERTEX_BINDINGS]>,
+    pub index_buffer: IndexBuffer,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DrawRange {
+    /// The first vertex or index.
+    pub first: u32,
+    pub count: u32,
+    /// What is added to each index, if the draw is indexed.
+    pub vertex_offset: Option<i32>,
+    pub first_instance: u32,
+    pub instances: u32,
+    /// Its place in a multi-draw.
+    pub draw_index: u32,
+}
