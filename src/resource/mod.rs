@@ -1,1 +1,5 @@
 //! Memory, image layouts, descriptors and heaps, as plain data.
+
+mod sampler;
+
+pub use sampler::{CustomBorderColor, MAX_ANISOTROPY, MAX_BORDER_COLORS, MAX_LOD_BIAS, SamplerInfo};

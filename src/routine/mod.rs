@@ -1,1 +1,3 @@
 //! Generators of IR for fixed-function work.
+
+pub mod image;
