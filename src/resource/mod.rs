@@ -3,3 +3,10 @@
 mod sampler;
 
 pub use sampler::{CustomBorderColor, MAX_ANISOTROPY, MAX_BORDER_COLORS, MAX_LOD_BIAS, SamplerInfo};
+
+mod binding;
+
+pub use binding::{
+    BindingLayout, Bindings, DescriptorWords, HeapIndex, HeapLookup, HeapSource, MAX_SETS, Mapping, PUSH_DATA_BYTES,
+    RawBindings, ResourceKind, Source, Table,
+};
