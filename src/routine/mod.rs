@@ -1,3 +1,4 @@
 //! Generators of IR for fixed-function work.
 
 pub mod image;
+pub mod maths;
