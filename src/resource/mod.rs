@@ -10,3 +10,11 @@ pub use binding::{
     BindingLayout, Bindings, DescriptorWords, HeapIndex, HeapLookup, HeapSource, MAX_SETS, Mapping, PUSH_DATA_BYTES,
     RawBindings, ResourceKind, Source, Table,
 };
+
+mod image;
+mod memory;
+
+pub use image::{
+    Image, ImageInfo, ImageLayout, ImagePlane, ImageView, LevelLayout, MAX_LEVELS, MAX_PLANE_BYTES, Surface,
+};
+pub use memory::Memory;
