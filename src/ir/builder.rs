@@ -40,7 +40,8 @@ struct Construct {
     /// The condition, if this is an if on a constant, which becomes a block.
     decided: Option<bool>,
     in_else: bool,
-    exited: bool,
+    /// Once something has exited to it, the constants that all exits have agreed on.
+    exits: Option<SmallVec<[Option<Value>; 4]>>,
     region: usize,
 }
 
@@ -70,7 +71,7 @@ impl State {
         let results = self.push(op, args, types);
         let region = self.new_region();
         self.depths.push(self.open.len());
-        self.open.push(Construct { op, emitted: !self.unreachable, decided, in_else: false, exited: false, region });
+        self.open.push(Construct { op, emitted: !self.unreachable, decided, in_else: false, exits: None, region });
         results
     }
 
@@ -82,7 +83,12 @@ impl State {
     fn exit(&mut self, label: Label, values: &[Value]) {
         if !self.unreachable {
             self.push(Op::Exit(label), values, &[]);
-            self.open[self.depths[label.index()]].exited = true;
+            let constants = values.iter().map(|&value| self.function.values.constant(value).map(|_| value));
+            let agreed = self.open[self.depths[label.index()]].exits.get_or_insert_with(|| constants.collect());
+            assert_eq!(agreed.len(), values.len(), "the number of values that an exit carries");
+            for (agreed, &value) in agreed.iter_mut().zip(values) {
+                agreed.take_if(|agreed| *agreed != value);
+            }
             self.unreachable = true;
         }
     }
@@ -140,6 +146,10 @@ impl Builder {
 
     pub(super) fn type_of(&self, value: Value) -> Type {
         self.state.borrow().function.values[value]
+    }
+
+    pub(super) fn type_of_var(&self, var: Var) -> Type {
+        self.state.borrow().function.vars[var.index()]
     }
 
     pub(super) fn constant_of(&self, value: Value) -> Option<u64> {
@@ -347,13 +357,15 @@ impl Builder {
             state.begin_else();
         }
         let construct = state.close_region();
-        let reachable = construct.exited && !matches!(construct.op, Op::Loop(_));
+        let reachable = construct.exits.is_some() && !matches!(construct.op, Op::Loop(_));
         state.unreachable = !construct.emitted;
         if !reachable {
             state.push(Op::End, &[], &[]);
             state.unreachable = true;
         }
-        state.push(Op::End, &[], types).iter().map(|value| self.val(value)).collect()
+        let agreed = construct.exits.into_iter().flatten().chain(std::iter::repeat(None));
+        let results = state.push(Op::End, &[], types).iter().zip(agreed);
+        results.map(|(result, constant)| self.val(constant.unwrap_or(result))).collect()
     }
 
     pub fn when(&self, condition: Val, body: impl FnOnce()) {

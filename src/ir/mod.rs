@@ -9,6 +9,7 @@ pub mod eval;
 mod fold;
 mod function;
 mod op;
+pub mod passes;
 mod print;
 mod val;
 

@@ -211,10 +211,18 @@ impl Cell {
 pub enum Memory {
     /// Nobody writes it, so loads may be merged and moved.
     Constant,
+    /// Constant, and safe to read even where the program would not, so loads may also leave conditions.
+    Table,
     /// Only this thread uses it.
     Owned,
     /// Other threads may use it.
     Shared,
+}
+
+impl Memory {
+    pub fn is_constant(self) -> bool {
+        matches!(self, Memory::Constant | Memory::Table)
+    }
 }
 
 /// Why an access is safe. Valid offsets are under 2 GiB.
@@ -372,7 +380,7 @@ impl Op {
     /// Whether equal arguments always give equal results.
     pub fn is_repeatable(self) -> bool {
         match self {
-            Op::Load(access) => access.memory == Memory::Constant,
+            Op::Load(access) => access.memory.is_constant(),
             Op::Machine(op) if op.reads() == Some(true) => true,
             _ => self.is_speculable(),
         }

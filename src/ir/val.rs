@@ -19,6 +19,10 @@ pub struct Variable<'b> {
 }
 
 impl<'b> Variable<'b> {
+    pub fn ty(self) -> Type {
+        self.builder.type_of_var(self.var)
+    }
+
     pub fn get(self) -> Val<'b> {
         self.builder.get(self.var)
     }

@@ -1,5 +1,55 @@
 //! From one invocation to many: a flat program of scalars, vectors, masks and branches.
 
+mod atomics;
+mod barriers;
+mod divergence;
+mod flatten;
+mod layout;
+mod masks;
+mod memory;
 mod program;
+mod rows;
+mod shape;
+mod vectorise;
 
 pub use program::{Block, BlockId, Edge, LaneInst, LaneOp, Program, Terminator};
+
+use crate::ir::{Function, passes};
+use std::fmt::Display;
+
+/// Whether to spend time on passes, and code on fast paths. Results are the same either way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    Quick,
+    Full,
+}
+
+/// Runs every pass, and shows `dump` the result of each.
+pub fn lower(mut function: Function, effort: Effort, dump: &mut dyn FnMut(&str, &dyn Display)) -> Program {
+    let layout = layout::ScratchLayout::new(&function);
+    let full = effort == Effort::Full;
+    let passes: [(&str, bool, &dyn Fn(Function) -> Function); 10] = [
+        ("generate", true, &|function| function),
+        ("remove variables", true, &passes::remove_variables),
+        ("simplify", true, &|function| passes::simplify(function, true)),
+        ("unroll", full, &passes::unroll),
+        ("simplify", full, &|function| passes::simplify(function, true)),
+        ("hoist", full, &passes::hoist),
+        ("vectorise", true, &|function| vectorise::vectorise(&function, &layout, effort)),
+        ("remove variables", true, &passes::remove_variables),
+        ("simplify", true, &|function| passes::simplify(function, false)),
+        ("hoist", full, &passes::hoist),
+    ];
+    for (name, _, pass) in passes.into_iter().filter(|&(_, wanted, _)| wanted) {
+        function = pass(function);
+        dump(name, &function);
+    }
+    let subgroups = function.frame.subgroups as usize;
+    let flat = flatten::flatten(function);
+    let program = match subgroups {
+        1 => Program { scratch_bytes: layout.saved, ..flat.program },
+        _ => barriers::take_turns(flat, subgroups, layout.saved),
+    };
+    dump("flatten", &program);
+    program
+}

@@ -1,0 +1,15 @@
+//! Passes from one [`super::Function`] to an equivalent one. Each takes near-linear time.
+
+mod hoist;
+mod liveness;
+mod outline;
+mod rewrite;
+mod simplify;
+mod ssa;
+mod unroll;
+
+pub use hoist::hoist;
+pub use outline::{Construct, Outline};
+pub use simplify::simplify;
+pub use ssa::remove_variables;
+pub use unroll::unroll;

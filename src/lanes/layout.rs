@@ -1,0 +1,25 @@
+//! What lies where in a routine's scratch memory.
+
+use crate::ir::{Function, Op, Row};
+
+/// Rows for the operands of one instruction: an address and four words, some of them 64 bits wide.
+const OPERAND_ROWS: usize = 12;
+
+/// Byte offsets. The rows through which single lanes are reached come first.
+pub(super) struct ScratchLayout {
+    pub shared: usize,
+    pub private: usize,
+    /// Where subgroups keep their values while they wait at barriers.
+    pub saved: usize,
+}
+
+impl ScratchLayout {
+    pub fn new(function: &Function) -> ScratchLayout {
+        let calls = function.insts.iter().filter(|inst| matches!(inst.op, Op::Call { .. }));
+        let rows = calls.map(|call| call.args.len().max(call.results.count())).fold(OPERAND_ROWS, usize::max);
+        let shared = rows * size_of::<Row>();
+        let private = shared + function.frame.shared_bytes as usize;
+        let saved = private + function.frame.private_bytes as usize * function.frame.subgroups as usize;
+        ScratchLayout { shared, private, saved }
+    }
+}

@@ -1,0 +1,124 @@
+//! Reaches single lanes by a number that is only known at run time, through rows of scratch memory.
+
+use super::vectorise::{Vals, Vectoriser, mask_bits, widen};
+use crate::ir::*;
+
+const WHOLE: Runs = Runs { length: LANES as u8, dense: true };
+
+/// One number of this type, some bytes past an address.
+pub(super) fn cell_of(ty: Type, displacement: u32) -> Cell {
+    Cell { size: (ty.scalar.bits() / 8) as u8, count: 1, displacement }
+}
+
+/// The machine operation that writes a scalar or a whole vector.
+pub(super) fn write_op(ty: Type, displacement: u32) -> MachineOp {
+    let cell = cell_of(ty, displacement);
+    if ty.vector { MachineOp::WriteRuns { cell, runs: WHOLE, merge: false } } else { MachineOp::Write(cell) }
+}
+
+pub(super) fn read_op(ty: Type, displacement: u32) -> MachineOp {
+    let (cell, constant) = (cell_of(ty, displacement), false);
+    if ty.vector { MachineOp::ReadRuns { cell, runs: WHOLE, constant } } else { MachineOp::Read { cell, constant } }
+}
+
+/// Hands out rows, which are valid for one instruction.
+pub(super) struct Rows<'b> {
+    scratch: Val<'b>,
+    used: u32,
+}
+
+/// A value whose lanes can be read one by one.
+#[derive(Clone, Copy)]
+pub(super) struct Spilled<'b> {
+    value: Val<'b>,
+    scratch: Val<'b>,
+    at: u32,
+}
+
+impl<'b> Rows<'b> {
+    /// Room for a vector like this one.
+    pub fn reserve(&mut self, value: Val<'b>) -> Spilled<'b> {
+        let at = self.used;
+        self.used += if value.ty().vector { LANES as u32 * value.ty().scalar.bits() / 8 } else { 0 };
+        Spilled { value, scratch: self.scratch, at }
+    }
+
+    pub fn spill(&mut self, value: Val<'b>) -> Spilled<'b> {
+        let spilled = self.reserve(value);
+        if value.ty().vector {
+            value.builder.ops(Op::Machine(write_op(value.ty(), spilled.at)), &[self.scratch, value], &[]);
+        }
+        spilled
+    }
+}
+
+impl<'b> Spilled<'b> {
+    fn lane_address(self, lane: Val<'b>) -> Val<'b> {
+        self.scratch + (lane * (self.value.ty().scalar.bits() / 8)).zero_extend()
+    }
+
+    pub fn lane(self, lane: Val<'b>) -> Val<'b> {
+        let ty = self.value.ty().narrow();
+        if !self.value.ty().vector {
+            return self.value;
+        }
+        lane.builder.op(Op::Machine(read_op(ty, self.at)), &[self.lane_address(lane)], ty)
+    }
+
+    pub fn set_lane(self, lane: Val<'b>, value: Val<'b>) {
+        lane.builder.ops(Op::Machine(write_op(value.ty(), self.at)), &[self.lane_address(lane), value], &[]);
+    }
+
+    pub fn reload(self) -> Val<'b> {
+        self.scratch.builder.op(Op::Machine(read_op(self.value.ty(), self.at)), &[self.scratch], self.value.ty())
+    }
+}
+
+impl<'b> Vectoriser<'b> {
+    pub fn scratch(&self) -> Val<'b> {
+        self.builder.op(Op::Machine(MachineOp::Scratch), &[], Type::I64)
+    }
+
+    pub fn rows(&self) -> Rows<'b> {
+        Rows { scratch: self.scratch(), used: 0 }
+    }
+
+    /// Runs `body` with the number of each lane in the mask, in order.
+    pub fn for_each_lane(&self, mask: Val<'b>, body: impl FnOnce(Val<'b>)) {
+        let builder = self.builder;
+        let done = builder.begin_block();
+        builder.exit_if(mask_bits(mask).eq(0), done);
+        let (again, left) = builder.begin_loop(&[mask_bits(mask)]);
+        body(left[0].trailing_zeros());
+        let rest = left[0] & (left[0] - 1);
+        builder.exit_if(rest.eq(0), done);
+        builder.exit(again, &[rest]);
+        builder.end();
+        builder.end();
+    }
+
+    pub fn shuffle(&self, value: Val<'b>, lane: Val<'b>) -> Val<'b> {
+        let lane = lane & (LANES as u32 - 1);
+        if !value.ty().vector {
+            return value;
+        }
+        let spilled = self.rows().spill(value);
+        if !lane.ty().vector {
+            return spilled.lane(lane);
+        }
+        let cell = cell_of(value.ty(), spilled.at);
+        let gather = Op::Machine(MachineOp::Gather { cell, constant: false });
+        self.builder.op(gather, &[self.scratch(), lane * u32::from(cell.size)], value.ty())
+    }
+
+    pub fn call(&self, inst: &Inst, function: usize) -> Vals<'b> {
+        let mut rows = self.rows();
+        inst.args[1..].iter().for_each(|&arg| _ = rows.spill(self.wide(arg)));
+        let args =
+            [self.builder.u64(function as u64), self.in_lane(inst.args[0], 0), self.scratch(), mask_bits(self.active)];
+        self.builder.ops(Op::Machine(MachineOp::CallHost), &args, &[]);
+        let mut rows = self.rows();
+        let zero = |result| widen(self.builder.constant(self.old.values[result], 0));
+        inst.results.iter().map(|result| rows.reserve(zero(result)).reload()).collect()
+    }
+}
