@@ -4,6 +4,7 @@ mod atomics;
 mod barriers;
 mod divergence;
 mod flatten;
+mod interpret;
 mod layout;
 mod masks;
 mod memory;
@@ -11,8 +12,11 @@ mod program;
 mod rows;
 mod shape;
 mod vectorise;
+mod verify;
 
+pub use interpret::interpret;
 pub use program::{Block, BlockId, Edge, LaneInst, LaneOp, Program, Terminator};
+pub use verify::{accepts, verify};
 
 use crate::ir::{Function, passes};
 use std::fmt::Display;
