@@ -1,9 +1,13 @@
 //! Texel formats: one table, with a row for each. Everything else is derived from the rows.
 
+mod compressed;
 mod features;
 mod name;
 mod table;
+#[cfg(test)]
+mod tests;
 
+pub use compressed::DecodedBlock;
 pub use features::Features;
 
 use ash::vk::{self, ImageAspectFlags as Aspects};

@@ -1,1 +1,5 @@
 //! Commands, their execution, queries and synchronisation.
+
+mod transfer;
+
+pub use transfer::Transfer;

@@ -87,12 +87,33 @@ pub fn encode<'b>(format: &Format, channels: [Val<'b>; 4]) -> Words<'b> {
     words
 }
 
-/// Encodes a clear value, given as the bits of its channels, exactly as a routine would.
-pub fn pack(format: &Format, channels: [u32; 4]) -> [u32; 4] {
+/// Encodes a clear value, given as the bits of its channels, as a routine would. Unsigned integers keep their low bits.
+pub fn pack(format: &Format, mut channels: [u32; 4]) -> [u32; 4] {
+    if format.numeric == Numeric::Uint && !format.is_wide() {
+        channels = array::from_fn(|index| channels[index] & format.channels[index].ones());
+    }
     let _mode = DefaultFloatMode::enter();
     let builder = Builder::new();
     let words = encode(format, channels.map(|bits| builder.constant(channel_type(format), bits.into())));
     array::from_fn(|index| words.get(index).map_or(0, |word| word.as_constant().expect("constants fold") as u32))
+}
+
+/// The mean of some texels, whose number is a power of two up to 256. The format is not an integer one.
+pub fn average<'b>(format: &Format, texels: &[Words<'b>]) -> Words<'b> {
+    let count = texels.len() as u32;
+    if format.numeric == Numeric::Unorm && format.channels.iter().all(|channel| matches!(channel.bits, 0 | 8)) {
+        // Every other byte has room to be summed where it is.
+        let [even, odd] = [[0, 4, 2, 4], [1, 4, 3, 4]].map(|bytes| {
+            let half = texels[0][0].like(count / 2 * 0x0001_0001);
+            texels.iter().fold(half, |sum, words| sum + words[0].unary(UnaryOp::Bytes(bytes)))
+        });
+        return smallvec![even >> count.ilog2() & 0x00ff_00ff | odd << (8 - count.ilog2()) & 0xff00_ff00u32];
+    }
+    let colors: SmallVec<[_; 8]> = texels.iter().map(|words| decode(format, words)).collect();
+    let share = 1.0 / f64::from(count);
+    let mean =
+        |index: usize| colors[1..].iter().fold(colors[0][index] * share, |sum, color| color[index].mul_add(share, sum));
+    encode(format, array::from_fn(mean))
 }
 
 /// The bits of each word that these channels occupy.

@@ -149,7 +149,7 @@ fn known_texels() {
         (F::B8G8R8A8_SRGB, [0.5, 7.0, nan, 0.2], 0x33bc_ff00),
         (F::A8B8G8R8_SNORM_PACK32, [nan, -3.0, infinity, -0.0], 0x007f_8100),
         (F::R8G8B8A8_SINT, [-200.0, 200.0, -1.0, 5.0], 0x05ff_7f80),
-        (F::B8G8R8_UINT, [300.0, 2.0, 1.0, 9.0], 0xff_0201),
+        (F::B8G8R8_UINT, [300.0, 2.0, 1.0, 9.0], 0x2c_0201),
         (F::A8_UNORM_KHR, [1.0, 1.0, 1.0, 0.2], 0x33),
         (F::R5G6B5_UNORM_PACK16, [1.0, 0.0, 0.0, 1.0], 0xf800),
         (F::A1R5G5B5_UNORM_PACK16, [0.0, 0.0, 1.0, 1.0], 0x801f),
@@ -197,4 +197,11 @@ fn write_masks_cover_their_channels() {
     assert_eq!(bits(F::R16G16B16A16_UINT, C::G | C::B), [0xffff_0000, 0xffff, 0, 0]);
     assert_eq!(bits(F::R32G32_SFLOAT, C::G | C::A), [0, u32::MAX, 0, 0]);
     assert_eq!(bits(F::R64_UINT, C::R), [u32::MAX, u32::MAX, 0, 0]);
+}
+
+#[test]
+fn encoding_clamps_unsigned_integers() {
+    let builder = Builder::new();
+    let words = encode(Format::known(F::R8G8_UINT), [256, u32::MAX, 0, 0].map(|value| builder.u32(value)));
+    assert_eq!(words[0].as_constant(), Some(0xffff));
 }
