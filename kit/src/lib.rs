@@ -36,9 +36,11 @@ mod graphics;
 mod heap;
 mod image;
 mod instance;
+mod mesh;
 mod picture;
 mod pipeline;
 mod target;
+mod texture;
 mod transfer;
 
 pub use anyhow::Result;
@@ -53,9 +55,11 @@ pub use device::{Device, Extension, Options, Owned};
 pub use graphics::{GraphicsBuilder, blend};
 pub use heap::{Heaps, MappingSource, mapping};
 pub use instance::{Message, Messages, loader};
+pub use mesh::{DeviceMesh, Mesh, Vertex, camera};
 pub use picture::{Difference, Picture, Tolerance};
 pub use pipeline::{ComputeBuilder, Pipeline, Shader};
 pub use target::{Attachment, Subpass, Target};
+pub use texture::{cell_noise, noise};
 
 /// The compiled copy of `shaders/NAME` in the calling package. `tools/shaders` makes it.
 #[macro_export]
