@@ -1,15 +1,19 @@
 //! From a function to machine code, through one of the back ends.
 
+mod cranelift;
+mod dump;
 mod memory;
 
 use crate::{
-    Error, Result,
+    Result,
     ir::{Function, Keep},
-    lanes::Program,
-    pool::Scratch,
+    lanes::{self, Effort, Program},
+    pool::{DefaultFloatMode, Scratch},
     settings::Settings,
 };
+use cranelift::Cranelift;
 use memory::Executable;
+use std::{sync::OnceLock, time::Instant};
 
 /// What a compilation is meant to save.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,16 +27,63 @@ pub enum Tier {
 /// Compiles routines, on any number of threads at once.
 pub struct Compiler {
     pub settings: Settings,
+    cranelift: OnceLock<Result<Cranelift>>,
+}
+
+/// What a back end gives.
+struct Emitted {
+    back_end: &'static str,
+    /// Position-independent, with the entry at 0.
+    bytes: Vec<u8>,
+    listing: Option<String>,
 }
 
 impl Compiler {
     pub fn new(settings: Settings) -> Compiler {
-        Compiler { settings }
+        Compiler { settings, cranelift: OnceLock::new() }
     }
 
-    /// `name` appears in dumps and errors.
-    pub fn compile(&self, name: &str, _function: Function, _tier: Tier) -> Result<Code> {
-        Err(Error::Internal(format!("{name}: no back end is connected")))
+    /// `name` appears in dumps.
+    pub fn compile(&self, name: &str, function: Function, tier: Tier) -> Result<Code> {
+        let _mode = DefaultFloatMode::enter();
+        let start = Instant::now();
+        let effort = if tier == Tier::Quick { Effort::Quick } else { Effort::Full };
+        let program = lanes::lower(function, effort, &mut |pass, text| {
+            if self.settings.dump.ir {
+                dump::print(format_args!("{name} after \"{pass}\":\n{text}"));
+            }
+        });
+        self.compile_lanes(name, program, tier, start)
+    }
+
+    fn compile_lanes(&self, name: &str, mut program: Program, tier: Tier, start: Instant) -> Result<Code> {
+        if cfg!(debug_assertions) {
+            lanes::verify(&program)?;
+        }
+        let lowered = Instant::now();
+        let mut keep = std::mem::take(&mut program.keep);
+        let Emitted { back_end, bytes, listing } = self.emit(&program, tier, &mut keep)?;
+        let (executable, size) = (Executable::new(&bytes)?, program.size());
+        if self.settings.dump.compiles {
+            dump::print(format_args!(
+                "{name} ({tier:?}, {back_end}): {size} instructions, {} bytes, {:.0?} in passes, {:.0?} in the back end",
+                bytes.len(),
+                lowered - start,
+                lowered.elapsed()
+            ));
+        }
+        if let Some(listing) = listing {
+            dump::print(format_args!("{name} ({tier:?}, {back_end}) at {:p}:\n{listing}", executable.bytes().as_ptr()));
+        }
+        if self.settings.dump.perf {
+            dump::add_to_perf_map(&format!("{name} ({tier:?}, {back_end})"), executable.bytes());
+        }
+        Ok(Code { executable, scratch_bytes: program.scratch_bytes, size, _keep: keep })
+    }
+
+    fn emit(&self, program: &Program, tier: Tier, keep: &mut Keep) -> Result<Emitted> {
+        let cranelift = self.cranelift.get_or_init(|| Cranelift::new(&cranelift::host_features()));
+        cranelift.as_ref().map_err(Clone::clone)?.emit(program, tier, self.settings.dump.asm, keep)
     }
 }
 
@@ -45,11 +96,6 @@ pub struct Code {
 }
 
 impl Code {
-    pub fn load(bytes: &[u8], program: Program) -> Result<Code> {
-        let executable = Executable::new(bytes)?;
-        Ok(Code { executable, scratch_bytes: program.scratch_bytes, size: program.size(), _keep: program.keep })
-    }
-
     /// # Safety
     /// `context` is what the routine expects, and every address that the routine derives from it is valid.
     #[inline]
@@ -61,9 +107,5 @@ impl Code {
     /// The number of lane instructions, as an estimate of the work in one run.
     pub fn size(&self) -> usize {
         self.size
-    }
-
-    pub fn bytes(&self) -> &[u8] {
-        self.executable.bytes()
     }
 }
