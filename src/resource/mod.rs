@@ -18,3 +18,10 @@ pub use image::{
     Image, ImageInfo, ImageLayout, ImagePlane, ImageView, LevelLayout, MAX_LEVELS, MAX_PLANE_BYTES, Surface,
 };
 pub use memory::Memory;
+
+mod descriptor;
+
+pub use descriptor::{
+    Border, BufferDescriptor, DESCRIPTOR_BYTES, FRACTION_BITS, ImageDescriptor, ImageKey, MAX_LOD, SamplerDescriptor,
+    SamplerKey,
+};
