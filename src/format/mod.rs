@@ -116,6 +116,7 @@ pub struct Format {
     /// `UNDEFINED` for the few that only describe decoded texels.
     pub vk: vk::Format,
     pub class: Class,
+    /// With depth and stencil, that of depth.
     pub numeric: Numeric,
     /// The size of a block. A format with several planes has that of its first.
     pub bytes: u32,

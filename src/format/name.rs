@@ -4,15 +4,15 @@ use super::{Aspects, Channel, Class, Compression, Format, Numeric};
 use ash::vk;
 
 const NUMERICS: [(&str, Numeric); 9] = [
-    ("_UNORM", Numeric::Unorm),
-    ("_SNORM", Numeric::Snorm),
-    ("_USCALED", Numeric::Uscaled),
-    ("_SSCALED", Numeric::Sscaled),
-    ("_UINT", Numeric::Uint),
-    ("_SINT", Numeric::Sint),
-    ("_UFLOAT", Numeric::Ufloat),
-    ("_SFLOAT", Numeric::Sfloat),
-    ("_SRGB", Numeric::Srgb),
+    ("UNORM", Numeric::Unorm),
+    ("SNORM", Numeric::Snorm),
+    ("USCALED", Numeric::Uscaled),
+    ("SSCALED", Numeric::Sscaled),
+    ("UINT", Numeric::Uint),
+    ("SINT", Numeric::Sint),
+    ("UFLOAT", Numeric::Ufloat),
+    ("SFLOAT", Numeric::Sfloat),
+    ("SRGB", Numeric::Srgb),
 ];
 
 /// How the name starts, the bytes in a block, and the decoded texel.
@@ -34,7 +34,10 @@ const COMPRESSIONS: [(&str, Compression, u32, &str); 14] = [
 ];
 
 pub(super) fn parse(id: u8, name: &'static str, vk: vk::Format) -> Format {
-    let &(_, numeric) = NUMERICS.iter().find(|(word, _)| name.contains(word)).expect("a name has a numeric format");
+    let &(_, numeric) = name
+        .split('_')
+        .find_map(|word| NUMERICS.iter().find(|row| row.0 == word))
+        .expect("a name has a numeric format");
     if let Some(&(_, compression, bytes, decoded)) = COMPRESSIONS.iter().find(|row| name.starts_with(row.0)) {
         let footprint = name.split('_').find_map(|word| word.split_once('X').filter(|_| name.starts_with("ASTC")));
         let block = footprint.map_or([4, 4], |(width, height)| [number(width), number(height)]);

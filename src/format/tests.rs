@@ -58,6 +58,7 @@ fn features_follow_the_kind_of_format() {
     assert!(has(F::B8G8R8A8_SRGB, Flags::COLOR_ATTACHMENT_BLEND | Flags::BLIT_DST));
     assert!(has(F::R32_UINT, Flags::STORAGE_IMAGE_ATOMIC) && has(F::R64_SINT, Flags::STORAGE_IMAGE_ATOMIC));
     assert!(has(F::D32_SFLOAT_S8_UINT, Flags::DEPTH_STENCIL_ATTACHMENT | Flags::SAMPLED_IMAGE_DEPTH_COMPARISON));
+    assert!(has(F::D32_SFLOAT_S8_UINT, Flags::SAMPLED_IMAGE_FILTER_LINEAR));
     assert!(has(F::BC7_SRGB_BLOCK, Flags::BLIT_SRC) && !has(F::BC7_SRGB_BLOCK, Flags::BLIT_DST));
     assert!(!has(F::R8_UINT, Flags::SAMPLED_IMAGE_FILTER_LINEAR) && !has(F::R8G8B8_UNORM, Flags::STORAGE_IMAGE));
     let scaled = Features { buffer: Flags::VERTEX_BUFFER, ..Features::default() };

@@ -1,10 +1,12 @@
 //! Decodes compressed blocks to the texels of [`Format::decoded`].
 
+mod astc;
 mod etc;
+mod sequence;
 #[cfg(test)]
 mod tests;
 
-use super::{Compression, Format};
+use super::{Compression, Format, Numeric};
 use bytemuck::{cast, cast_slice_mut};
 
 /// The texels of one block, row by row without gaps.
@@ -57,10 +59,13 @@ impl DecodedBlock {
                 }
             }
             Compression::Astc => {
-                let [width, height] = format.block;
-                let footprint = astc_decode::Footprint::new(width, height);
-                let write = |x, y, color| texels[(y * width + x) as usize] = u32::from_le_bytes(color);
-                astc_decode::astc_decode_block(bytemuck::from_bytes(block), footprint, write);
+                let texels = cast_slice_mut(&mut texels[..(format.block[0] * format.block[1]) as usize]);
+                astc::decode(
+                    bytemuck::pod_read_unaligned(block),
+                    format.block,
+                    format.numeric == Numeric::Srgb,
+                    texels,
+                );
             }
         }
     }

@@ -78,3 +78,26 @@ fn astc_has_constant_and_error_blocks() {
     assert_eq!(decoded(F::ASTC_10X6_UNORM_BLOCK, &constant).0[..60], [0x4433_2211; 60]);
     assert_eq!(decoded(F::ASTC_12X12_SRGB_BLOCK, &[0; 16]).0, [0xffff_00ff; 144]);
 }
+
+#[test]
+fn astc_agrees_with_another_decoder() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for format in [F::ASTC_4X4_UNORM_BLOCK, F::ASTC_6X5_SRGB_BLOCK, F::ASTC_12X12_UNORM_BLOCK] {
+        let [width, height] = Format::known(format).block.map(|size| size as usize);
+        let mut compared = 0;
+        for _ in 0..20_000 {
+            let block = random.u128(..).to_le_bytes();
+            let ours = &decoded(format, &block).0[..width * height];
+            // The peer accepts HDR, and does not check for errors.
+            if !ours.contains(&0xffff_00ff) {
+                let mut bgra = [0; 144];
+                texture2ddecoder::decode_astc_block(&block, width, height, &mut bgra);
+                let theirs = bgra.iter().flat_map(|texel| texel.swap_bytes().rotate_right(8).to_le_bytes());
+                let mut levels = ours.iter().flat_map(|texel| texel.to_le_bytes()).zip(theirs);
+                assert!(levels.all(|(ours, theirs)| ours.abs_diff(theirs) <= 1), "{format:?} {block:x?}");
+                compared += 1;
+            }
+        }
+        assert!(compared > 300, "only {compared} blocks of {format:?} were valid");
+    }
+}
