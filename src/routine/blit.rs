@@ -117,55 +117,72 @@ impl BlitKey {
         let pitch = word(offset_of!(BlitContext, destination_pitch));
         builder.repeat(word(offset_of!(BlitContext, first_row)), word(offset_of!(BlitContext, end_row)), 1, |y| {
             let row = Address::new(corner + (y * pitch).zero_extend(), Memory::Shared);
+            let source = SourceRows::new(self, context, y);
             builder.repeat(builder.u32(0), width, LANES as u32, |left| {
                 let x = left + builder.lane_id();
+                let u = Coordinate::new(context, 0, x);
                 builder.when(x.ltu(width), || {
-                    let words = self.texel(context, x, y);
-                    texel::store(self.destination, row.plus(x * self.destination.bytes), &words);
+                    texel::store(self.destination, row.plus(x * self.destination.bytes), &source.texel(x, u));
                 });
             });
         });
         builder.finish()
     }
+}
 
-    fn texel<'b>(self, context: Address<'b>, x: Val<'b>, y: Val<'b>) -> Words<'b> {
-        let format = self.source;
+/// What is the same all along a row of the destination.
+struct SourceRows<'b> {
+    key: BlitKey,
+    /// The rows that it reads: one of each sample, or two of each slice.
+    rows: SmallVec<[Address<'b>; 8]>,
+    /// The shares of the second row and of the second slice.
+    shares: [Val<'b>; 2],
+    /// The first column that it reads, if it does not scale or halves.
+    left: Val<'b>,
+}
+
+impl<'b> SourceRows<'b> {
+    fn new(key: BlitKey, context: Address<'b>, y: Val<'b>) -> SourceRows<'b> {
         let [origin, step] = [offset_of!(BlitContext, source), offset_of!(BlitContext, source_step)]
             .map(|at| context.at(at).load(Type::I64));
         let pitch = context.at(offset_of!(BlitContext, source_pitch)).load(Type::I32);
+        let (u, v) = (Coordinate::new(context, 0, y.like(0)), Coordinate::new(context, 1, y));
+        let (around, down) = v.between();
+        let (slices, rows): (u32, &[Val]) = match key.filter {
+            Filter::Unscaled | Filter::Nearest => (1, &[v.nearest()]),
+            Filter::Resolve(samples) => (samples, &[v.nearest()]),
+            Filter::Linear | Filter::Halve => (1, &around),
+            Filter::Trilinear => (2, &around),
+        };
         // A blit's source and destination never overlap.
-        let address = |slice: u32, column: Val<'b>, row: Val<'b>| {
-            let row = origin + step * slice + (row * pitch).zero_extend();
-            Address::new(row, Memory::Constant).plus(column * format.bytes)
+        let address =
+            |slice, row: Val<'b>| Address::new(origin + step * slice + (row * pitch).zero_extend(), Memory::Constant);
+        let rows = (0..slices).flat_map(|slice| rows.iter().map(move |&row| address(slice, row))).collect();
+        let shares = [down, context.at(offset_of!(BlitContext, slice_weight)).load(Type::F32)];
+        SourceRows { key, rows, shares, left: u.between().0[0] }
+    }
+
+    fn texel(&self, x: Val<'b>, u: Coordinate<'b>) -> Words<'b> {
+        let BlitKey { source, destination, filter } = self.key;
+        let address = |row: usize, column: Val<'b>| self.rows[row].plus(column * source.bytes);
+        let load = |row, column| texel::load(source, address(row, column));
+        let bilinear = |row: usize| {
+            let (columns, across) = u.between();
+            let linear = |row| mix(columns.map(|column| texel::decode(source, &load(row, column))), across);
+            mix([row, row + 1].map(linear), self.shares[0])
         };
-        let load = |slice, column, row| texel::load(format, address(slice, column, row));
-        let (u, v) = (Coordinate::new(context, 0, x), Coordinate::new(context, 1, y));
-        let first = Coordinate::new(context, 0, x.like(0));
-        let convert = |words: Words<'b>| match self.destination {
-            same if same == format => words,
-            other => texel::encode(other, texel::decode(format, &words)),
-        };
-        let bilinear = |slice| {
-            let ((columns, across), (rows, down)) = (u.between(), v.between());
-            let color = |column, row| texel::decode(format, &load(slice, column, row));
-            mix(rows.map(|row| mix(columns.map(|column| color(column, row)), across)), down)
-        };
-        match self.filter {
-            Filter::Unscaled => convert(load(0, first.nearest() + x, v.nearest())),
-            Filter::Nearest => convert(load(0, u.nearest(), v.nearest())),
-            Filter::Linear => texel::encode(self.destination, bilinear(0)),
-            Filter::Trilinear => {
-                let share = context.at(offset_of!(BlitContext, slice_weight)).load(Type::F32);
-                texel::encode(self.destination, mix([0, 1].map(bilinear), share))
-            }
+        match filter {
+            Filter::Unscaled => texel::convert(source, destination, &load(0, self.left + x)),
+            Filter::Nearest => texel::convert(source, destination, &load(0, u.nearest())),
+            Filter::Linear => texel::encode(destination, bilinear(0)),
+            Filter::Trilinear => texel::encode(destination, mix([0, 2].map(bilinear), self.shares[1])),
             Filter::Halve => {
-                let column = first.between().0[0] + x * 2;
-                let pairs = v.between().0.map(|row| load_pair(format, address(0, column, row)));
-                texel::average(format, pairs.as_flattened())
+                let pairs = [0, 1].map(|row| load_pair(source, address(row, self.left + x * 2)));
+                texel::average(source, pairs.as_flattened())
             }
-            Filter::Resolve(samples) => {
-                let sample = |sample| load(sample, first.nearest() + x, v.nearest());
-                texel::average(format, &(0..samples).map(sample).collect::<SmallVec<[_; 8]>>())
+            Filter::Resolve(_) => {
+                let samples: Vec<_> = (0..self.rows.len()).map(|row| load(row, self.left + x)).collect();
+                texel::average(source, &samples)
             }
         }
     }

@@ -11,10 +11,10 @@ const MAX_COLOR_VALUES: usize = 18;
 
 type Rgba = [i32; 4];
 
-/// `texels` is the whole footprint.
-pub(super) fn decode(block: u128, footprint: [u32; 2], is_srgb: bool, texels: &mut [[u8; 4]]) {
+/// `texels` is the whole footprint. The codes are exact for sRGB, and within one of exact for the finer UNORM.
+pub(super) fn decode(block: u128, footprint: [u32; 2], texels: &mut [[u8; 4]]) {
     if field(block, 0, 9) == 0x1fc {
-        return texels.fill(constant(block, is_srgb).unwrap_or(ERROR));
+        return texels.fill(constant(block).unwrap_or(ERROR));
     }
     let Some(parts) = Grid::new(block, footprint).and_then(|grid| Parts::new(block, grid)) else {
         return texels.fill(ERROR);
@@ -26,34 +26,32 @@ pub(super) fn decode(block: u128, footprint: [u32; 2], is_srgb: bool, texels: &m
         let scale = (1024 + footprint[axis] / 2) / (footprint[axis] - 1) * (parts.grid.size[axis] - 1);
         array::from_fn(|texel| (scale * texel as u32 + 32) >> 6)
     });
-    // The end points have sixteen bits, of which the low eight are a copy or, for sRGB, a half.
-    let widen = |level: i32| if is_srgb { level << 8 | 0x80 } else { level * 0x101 };
-    let ends = parts.ends.map(|ends| ends.map(|ends| ends.map(|color| color.map(widen))));
+    // With a channel in each quarter of a number, one product weighs all four.
+    let spread = |color: Rgba| color.iter().rfold(0, |high, &level| high << 16 | level as u64);
+    let ends = parts.ends.map(|ends| ends.unwrap_or([ERROR.map(i32::from); 2]).map(spread));
     for (y, row) in texels.chunks_mut(width as usize).enumerate() {
         for (x, texel) in row.iter_mut().enumerate() {
-            let weight = |plane| parts.weight(plane, [places[0][x], places[1][y]]);
-            let mut weights = [weight(0); 4];
+            let [low, high] = ends[partitions.of(x as u32, y as u32)];
+            let mix = |plane| {
+                let weight = parts.weight(plane, [places[0][x], places[1][y]]);
+                let bytes = ((low * (64 - weight) + high * weight + 0x0020_0020_0020_0020) >> 6).to_le_bytes();
+                [bytes[0], bytes[2], bytes[4], bytes[6]]
+            };
+            *texel = mix(0);
             if let Some(channel) = parts.second_plane {
-                weights[channel] = weight(1);
+                texel[channel] = mix(1)[channel];
             }
-            *texel = ends[partitions.of(x as u32, y as u32)].map_or(ERROR, |[low, high]| {
-                array::from_fn(|c| narrow((low[c] * (64 - weights[c]) + high[c] * weights[c] + 32) >> 6, is_srgb))
-            });
         }
     }
 }
 
-fn narrow(level: i32, is_srgb: bool) -> u8 {
-    (if is_srgb { level >> 8 } else { (level * 255 + 0x8000) >> 16 }) as u8
-}
-
 /// The colour of a void-extent block.
-fn constant(block: u128, is_srgb: bool) -> Option<[u8; 4]> {
+fn constant(block: u128) -> Option<[u8; 4]> {
     let [left, right, top, bottom] = [12, 25, 38, 51].map(|at| field(block, at, 13));
     let has_extent = left & right & top & bottom != 0x1fff;
     let is_hdr = field(block, 9, 1) != 0;
     let is_valid = !is_hdr && (!has_extent || (left < right && top < bottom));
-    is_valid.then(|| [64, 80, 96, 112].map(|at| narrow(field(block, at, 16) as i32, is_srgb)))
+    is_valid.then(|| [72, 88, 104, 120].map(|at| field(block, at, 8) as u8))
 }
 
 /// The shape of a block's weights.
@@ -154,14 +152,15 @@ impl Parts {
     }
 
     /// The bilinear mixture of the four weights around a place.
-    fn weight(&self, plane: u32, [x, y]: [u32; 2]) -> i32 {
+    #[inline(always)]
+    fn weight(&self, plane: u32, [x, y]: [u32; 2]) -> u64 {
         let (across, down) = (self.grid.planes, self.grid.planes * self.grid.size[0]);
         let first = plane + x / 16 * across + y / 16 * down;
         let at = |step: u32| u32::from(self.weights[(first + step) as usize % self.weights.len()]);
         let (right, below) = (x % 16, y % 16);
         let both = (right * below + 8) >> 4;
         let near = at(0) * (16 + both - right - below) + at(across) * (right - both);
-        ((near + at(down) * (below - both) + at(down + across) * both + 8) >> 4) as i32
+        ((near + at(down) * (below - both) + at(down + across) * both + 8) >> 4).into()
     }
 }
 

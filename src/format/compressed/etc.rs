@@ -16,6 +16,7 @@ impl Block {
     }
 
     /// Joins runs of bits, each given as its lowest bit and its length, and repeats them to fill a byte.
+    #[inline(always)]
     fn level(self, runs: &[(usize, usize)]) -> i32 {
         let value = runs.iter().fold(0, |value, &(lowest, count)| value << count | self.bits(lowest, count));
         widen(value, runs.iter().map(|run| run.1).sum())
@@ -54,19 +55,23 @@ pub(super) fn color(bytes: &[u8], punchthrough: bool) -> [u32; 16] {
         })
     };
     // A sum that overflows selects another mode.
-    let palettes: [[u32; 4]; 2] = match sums.iter().position(|sum| !(0..32).contains(sum)) {
+    let mut palettes: [[u32; 4]; 2] = match sums.iter().position(|sum| !(0..32).contains(sum)) {
         _ if !punchthrough && !flag => modulate([[60, 52, 44], [56, 48, 40]].map(|color| nibbles(block, color))),
         None => modulate([bases, sums].map(|color| color.map(|level| widen(level, 5)))),
         Some(0) => [t_palette(block); 2],
         Some(1) => [h_palette(block); 2],
         Some(_) => return planar(block),
     };
-    let is_flipped = block.bits(32, 1) != 0;
-    array::from_fn(|texel| {
-        let index = block.bits(16 + by_columns(texel), 1) << 1 | block.bits(by_columns(texel), 1);
-        let half = if is_flipped { texel / 8 } else { texel % 4 / 2 };
-        if has_holes && index == 2 { 0 } else { palettes[half][index as usize] }
-    })
+    if has_holes {
+        palettes.iter_mut().for_each(|palette| palette[2] = 0);
+    }
+    // A bit for each texel of the second half, which is the lower one if the block is flipped.
+    let second_half = if block.bits(32, 1) != 0 { 0xcccc } else { 0xff00 };
+    let mut texels = [0; 16];
+    for (texel, at) in texels.iter_mut().zip((0..).map(by_columns)) {
+        *texel = palettes[second_half >> at & 1][(block.bits(16 + at, 1) << 1 | block.bits(at, 1)) as usize];
+    }
+    texels
 }
 
 fn nibbles(block: Block, places: [usize; 3]) -> Rgb {

@@ -6,7 +6,7 @@ mod sequence;
 #[cfg(test)]
 mod tests;
 
-use super::{Compression, Format, Numeric};
+use super::{Compression, Format};
 use bytemuck::{cast, cast_slice_mut};
 
 /// The texels of one block, row by row without gaps.
@@ -60,12 +60,7 @@ impl DecodedBlock {
             }
             Compression::Astc => {
                 let texels = cast_slice_mut(&mut texels[..(format.block[0] * format.block[1]) as usize]);
-                astc::decode(
-                    bytemuck::pod_read_unaligned(block),
-                    format.block,
-                    format.numeric == Numeric::Srgb,
-                    texels,
-                );
+                astc::decode(bytemuck::pod_read_unaligned(block), format.block, texels);
             }
         }
     }

@@ -12,7 +12,7 @@ use crate::{
     routine::texel,
 };
 use ash::vk;
-use std::{ptr, slice};
+use std::slice;
 
 /// The two sides of a copy between a buffer and an image.
 fn sides<'a>(buffer: u64, image: &'a Image, copy: &vk::BufferImageCopy) -> Result<(Grid, Region<'a>)> {
@@ -133,7 +133,12 @@ unsafe fn decode(pool: &Pool, image: &Image, region: Region) -> Result<()> {
                     {
                         let place = surface.texel_address([left, y], layer, 0) as *mut u8;
                         // SAFETY: the line is cut to the level's width, and its row is in the level.
-                        unsafe { ptr::copy_nonoverlapping(line.as_ptr(), place, bytes) };
+                        let place = unsafe { slice::from_raw_parts_mut(place, bytes) };
+                        match place.as_mut_array::<16>() {
+                            // The usual size, for which a call would cost more than the decoding.
+                            Some(place) => place.copy_from_slice(&line[..16]),
+                            None => place.copy_from_slice(&line[..bytes]),
+                        }
                     }
                 }
             }

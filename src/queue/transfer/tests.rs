@@ -186,7 +186,8 @@ fn clears_reach_only_their_aspects_levels_and_layers() {
 #[test]
 fn views_of_compressed_images_see_decoded_texels() {
     let mut bench = Bench::new();
-    for (format, viewed) in [(F::ASTC_6X5_SRGB_BLOCK, F::ASTC_6X5_SRGB_BLOCK), (F::BC5_UNORM_BLOCK, F::BC5_SNORM_BLOCK)]
+    for (format, viewed) in
+        [(F::ASTC_6X5_UNORM_BLOCK, F::ASTC_6X5_SRGB_BLOCK), (F::BC5_UNORM_BLOCK, F::BC5_SNORM_BLOCK)]
     {
         let flags = vk::ImageCreateFlags::MUTABLE_FORMAT;
         let image = bench.image(ImageInfo { flags, levels: 2, layers: 2, ..info(format, [27, 22, 1]) });

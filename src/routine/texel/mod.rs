@@ -98,6 +98,23 @@ pub fn pack(format: &Format, mut channels: [u32; 4]) -> [u32; 4] {
     array::from_fn(|index| words.get(index).map_or(0, |word| word.as_constant().expect("constants fold") as u32))
 }
 
+/// Decodes and encodes, where the formats differ in more than the order of their bytes.
+pub fn convert<'b>(from: &Format, to: &Format, words: &[Val<'b>]) -> Words<'b> {
+    if from == to {
+        return Words::from_slice(words);
+    }
+    if from.numeric != to.numeric
+        || ![from, to].iter().all(|format| format.channels.iter().all(|channel| channel.bits == 8))
+    {
+        return encode(to, decode(from, words));
+    }
+    let mut pattern = [0; 4];
+    for (source, target) in from.channels.into_iter().zip(to.channels) {
+        pattern[target.offset as usize / 8] = source.offset as u8 / 8;
+    }
+    smallvec![words[0].unary(UnaryOp::Bytes(pattern))]
+}
+
 /// The mean of some texels, whose number is a power of two up to 256. The format is not an integer one.
 pub fn average<'b>(format: &Format, texels: &[Words<'b>]) -> Words<'b> {
     let count = texels.len() as u32;

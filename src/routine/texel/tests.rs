@@ -205,3 +205,11 @@ fn encoding_clamps_unsigned_integers() {
     let words = encode(Format::known(F::R8G8_UINT), [256, u32::MAX, 0, 0].map(|value| builder.u32(value)));
     assert_eq!(words[0].as_constant(), Some(0xffff));
 }
+
+#[test]
+fn conversion_moves_or_recodes_channels() {
+    let builder = Builder::new();
+    let to = |format| convert(Format::known(F::R8G8B8A8_UNORM), Format::known(format), &[builder.u32(0x3300_ff11)])[0];
+    assert_eq!(to(F::B8G8R8A8_UNORM).as_constant(), Some(0x3311_ff00));
+    assert_eq!(to(F::R4G4B4A4_UNORM_PACK16).as_constant(), Some(0x1f03));
+}
