@@ -3,6 +3,8 @@
 mod cranelift;
 mod dump;
 mod memory;
+#[cfg(test)]
+mod tests;
 
 use crate::{
     Result,
