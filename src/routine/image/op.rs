@@ -1,6 +1,6 @@
 //! What an image instruction asks for.
 
-use crate::ir::{Address, Val};
+use crate::ir::{Address, Type, Val};
 use smallvec::SmallVec;
 
 /// All that is known of an image instruction before it runs.
@@ -19,6 +19,37 @@ pub struct ImageOp {
     /// Whether [`ImageArgs::min_lod`] is present.
     pub min_lod: bool,
     pub offsets: Offsets,
+}
+
+impl ImageOp {
+    /// The coordinates that come before the layer.
+    pub(super) fn position_count(&self) -> usize {
+        if self.dim == Dim::Cube { 3 } else { self.dim.axes() }
+    }
+
+    /// Whether a layer follows the position. Without a sampler, a cube's third coordinate counts faces of all layers.
+    pub(super) fn has_layer(&self) -> bool {
+        self.arrayed && self.action != Action::QueryLod && (self.dim != Dim::Cube || self.action.has_sampler())
+    }
+
+    pub(super) fn has_gradients(&self) -> bool {
+        matches!(self.lod, Lod::Implicit | Lod::Bias | Lod::Gradients)
+    }
+
+    /// The results as 32-bit words, with the low word of an `I64` first.
+    pub fn result_types(&self) -> &'static [Type] {
+        let integers = &[Type::I32; 4];
+        match self.action {
+            Action::Write => &[],
+            Action::TexelAddress => &integers[..3],
+            Action::Size => &integers[..self.dim.axes() + usize::from(self.arrayed)],
+            Action::Levels | Action::Samples => &integers[..1],
+            Action::QueryLod => &[Type::F32; 2],
+            Action::Sample if self.compare => &[Type::F32],
+            _ if self.texel == TexelType::F32 => &[Type::F32; 4],
+            _ => integers,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -45,6 +76,12 @@ pub enum Action {
     QueryLod,
 }
 
+impl Action {
+    pub fn has_sampler(self) -> bool {
+        matches!(self, Action::Sample | Action::Gather(_) | Action::QueryLod)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Dim {
     D1,
@@ -53,6 +90,17 @@ pub enum Dim {
     D3,
     Cube,
     Buffer,
+}
+
+impl Dim {
+    /// The dimensions of one layer or face.
+    pub(super) fn axes(self) -> usize {
+        match self {
+            Dim::D1 | Dim::Buffer => 1,
+            Dim::D2 | Dim::Cube => 2,
+            Dim::D3 => 3,
+        }
+    }
 }
 
 /// The type of the channels that a shader reads or writes.

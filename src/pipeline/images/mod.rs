@@ -1,0 +1,281 @@
+//! How a shader's image instructions reach code that suits their descriptors.
+//!
+//! At first each one calls [`run_shared`], which notes the keys that it meets and runs a routine that the whole device
+//! shares. When the shader is specialised, the code for those keys goes inline, and the call is left for any others.
+
+#[cfg(test)]
+mod tests;
+
+use crate::{
+    Error, Result,
+    ir::{Address, Builder, Hint, LANES, Memory, Row, Type},
+    jit::{Code, Compiler, Tier},
+    pool::Scratch,
+    resource::{DescriptorWords, ImageKey, SamplerKey},
+    routine::image::{self, Action, ImageArgs, ImageOp, Operands, Plan, Request, Vals},
+};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use std::{
+    array,
+    cell::RefCell,
+    mem::offset_of,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    },
+};
+
+/// The pairs of keys that a site remembers.
+const MAX_KEYS: usize = 16;
+/// The plans that a site puts inline. Several keys may have the same plan.
+const MAX_PLANS: usize = 4;
+
+/// The key words of the image and of the sampler.
+type Keys = [u32; 2];
+type Routine = Arc<OnceLock<Result<Code>>>;
+
+/// A device's shared routines. A clone has the same ones.
+#[derive(Clone)]
+pub struct ImageRoutines(Arc<Cache>);
+
+struct Cache {
+    compiler: Arc<Compiler>,
+    routines: Mutex<FxHashMap<(ImageOp, Option<Plan>), Routine>>,
+}
+
+/// The context of a shared routine. All the lanes that it serves have the same descriptors.
+#[repr(C)]
+struct Call {
+    results: [Row; 4],
+    descriptors: [DescriptorWords; 2],
+    words: *const Row,
+    lanes: u32,
+}
+
+impl ImageRoutines {
+    pub fn new(compiler: Arc<Compiler>) -> ImageRoutines {
+        ImageRoutines(Arc::new(Cache { compiler, routines: Mutex::default() }))
+    }
+
+    /// The routine has been compiled, or has failed to. Only those who want the same one wait for that.
+    fn get(&self, op: &ImageOp, plan: Option<Plan>) -> Routine {
+        let routine = self.0.routines.lock().entry((*op, plan)).or_default().clone();
+        routine.get_or_init(|| {
+            let name = format!("{:?} of {:?}", op.action, op.dim);
+            let builder = Builder::new();
+            emit_shared(&builder, op, plan.as_ref());
+            self.0.compiler.compile(&name, builder.finish(), Tier::Quick)
+        });
+        routine
+    }
+}
+
+fn emit_shared(builder: &Builder, op: &ImageOp, plan: Option<&Plan>) {
+    let call = Address::new(builder.context(), Memory::Constant);
+    let descriptor = |which: usize| {
+        let start = call.at(offset_of!(Call, descriptors) + which * size_of::<DescriptorWords>());
+        array::from_fn(|word| start.at(4 * word).load(Type::I32))
+    };
+    let rows = |base, memory| Address::new(base, memory).plus(builder.lane_id() * 4).valid_in_all_lanes();
+    let words = rows(call.at(offset_of!(Call, words)).load(Type::I64), Memory::Constant);
+    let operands = Operands::read(op, descriptor(0), descriptor(1), |at, ty| words.at(at * size_of::<Row>()).load(ty));
+    builder.when(call.at(offset_of!(Call, lanes)).load(Type::I32).lane_bit(), || {
+        let results = rows(builder.context(), Memory::Owned).at(offset_of!(Call, results));
+        for (at, word) in image::generate(op, plan, &operands).into_iter().enumerate() {
+            results.at(at * size_of::<Row>()).store(word);
+        }
+    });
+}
+
+/// The image instructions of one variant of a routine, and what they have met.
+pub struct ImageSites {
+    common: Arc<Common>,
+    sites: Mutex<Vec<Arc<Site>>>,
+}
+
+struct Common {
+    routines: ImageRoutines,
+    misses: AtomicU64,
+    error: Mutex<Option<Error>>,
+}
+
+struct Site {
+    op: ImageOp,
+    common: Arc<Common>,
+    /// Filled in order, and read without a lock.
+    met: [OnceLock<Met>; MAX_KEYS],
+}
+
+struct Met {
+    keys: Keys,
+    plan: Option<Plan>,
+    routine: Routine,
+    /// Whether specialising would put it inline, and has not yet.
+    awaits_inlining: AtomicBool,
+}
+
+impl ImageSites {
+    pub fn new(routines: &ImageRoutines) -> ImageSites {
+        let common = Common { routines: routines.clone(), misses: AtomicU64::new(0), error: Mutex::new(None) };
+        ImageSites { common: Arc::new(common), sites: Mutex::default() }
+    }
+
+    /// For one compilation. Each must emit the same instructions in the same order.
+    pub fn emitter(&self, specialise: bool) -> ImageEmitter<'_> {
+        if specialise {
+            self.common.misses.store(0, Relaxed);
+        }
+        ImageEmitter { sites: self, specialise, next: 0 }
+    }
+
+    /// The calls since the last specialisation that another would do away with.
+    pub fn misses(&self) -> u64 {
+        self.common.misses.load(Relaxed)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sites.lock().is_empty()
+    }
+
+    /// The first failure inside a call since this was last asked. Such a call gives zeros.
+    pub fn take_error(&self) -> Option<Error> {
+        self.common.error.lock().take()
+    }
+
+    fn site(&self, index: usize, op: &ImageOp) -> Arc<Site> {
+        let mut sites = self.sites.lock();
+        if sites.get(index).is_none_or(|site| site.op != *op) {
+            sites.truncate(index);
+            sites.push(Arc::new(Site { op: *op, common: self.common.clone(), met: Default::default() }));
+        }
+        sites[index.min(sites.len() - 1)].clone()
+    }
+}
+
+pub struct ImageEmitter<'s> {
+    sites: &'s ImageSites,
+    specialise: bool,
+    next: usize,
+}
+
+impl ImageEmitter<'_> {
+    pub fn emit<'b>(&mut self, builder: &'b Builder, op: &ImageOp, args: &ImageArgs<'b>) -> Vals<'b> {
+        let request = Request::new(op, args);
+        if let Some(answer) = image::query(&request) {
+            return answer;
+        }
+        let site = self.sites.site(self.next, &request.op);
+        self.next += 1;
+        let plans = if self.specialise { site.inline_plans() } else { Vec::new() };
+        for met in site.met().filter(|met| plans.contains(&met.plan)) {
+            met.awaits_inlining.store(false, Relaxed);
+        }
+        request.results(dispatch(builder, &site, &request, &plans))
+    }
+}
+
+/// Tries the plans in turn, and then calls.
+fn dispatch<'b>(builder: &'b Builder, site: &Arc<Site>, request: &Request<'b>, plans: &[Option<Plan>]) -> Vals<'b> {
+    let Request { op, image, sampler, words } = request;
+    let Some((plan, others)) = plans.split_first() else {
+        let args = [image.as_slice(), if op.action.has_sampler() { sampler } else { &[] }, words].concat();
+        return builder.call(
+            run_shared,
+            builder.keep(site.clone()),
+            &args,
+            op.result_types(),
+            op.action == Action::Write,
+        );
+    };
+    let has_keys = |met: &Met| image[ImageKey::WORD].eq(met.keys[0]) & sampler[SamplerKey::WORD].eq(met.keys[1]);
+    let matches = site.met().filter(|met| met.plan == *plan).map(has_keys).fold(builder.bool(false), |a, b| a | b);
+    builder.branch(
+        matches,
+        if others.is_empty() { Hint::Likely } else { Hint::None },
+        || image::generate(op, plan.as_ref(), &request.operands()),
+        || dispatch(builder, site, request, others),
+    )
+}
+
+impl Site {
+    fn met(&self) -> impl Iterator<Item = &Met> {
+        self.met.iter().map_while(OnceLock::get)
+    }
+
+    /// The first few that it met.
+    fn inline_plans(&self) -> Vec<Option<Plan>> {
+        let mut plans = Vec::new();
+        for met in self.met() {
+            if plans.len() < MAX_PLANS && !plans.contains(&met.plan) {
+                plans.push(met.plan);
+            }
+        }
+        plans
+    }
+
+    fn meet(&self, keys: Keys) -> Met {
+        let plan = Plan::new(&self.op, keys[0], keys[1]);
+        let plans = self.inline_plans();
+        let awaits_inlining = AtomicBool::new(plans.len() < MAX_PLANS || plans.contains(&plan));
+        Met { keys, plan, routine: self.common.routines.get(&self.op, plan), awaits_inlining }
+    }
+
+    /// # Safety
+    /// The descriptors are valid, and the words are those of a request for this site's instruction.
+    unsafe fn run(&self, call: &mut Call) -> Result<()> {
+        thread_local! {
+            /// The worker's own is in use by the caller.
+            static SCRATCH: RefCell<Scratch> = RefCell::default();
+        }
+        let keys = [call.descriptors[0][ImageKey::WORD], call.descriptors[1][SamplerKey::WORD]];
+        let remembered = self.met.iter().map(|slot| slot.get_or_init(|| self.meet(keys))).find(|met| met.keys == keys);
+        if remembered.is_some_and(|met| met.awaits_inlining.load(Relaxed)) {
+            self.common.misses.fetch_add(1, Relaxed);
+        }
+        let looked_up;
+        let routine = match remembered {
+            Some(met) => &met.routine,
+            None => {
+                looked_up = self.common.routines.get(&self.op, Plan::new(&self.op, keys[0], keys[1]));
+                &looked_up
+            }
+        };
+        let code = routine.wait().as_ref().map_err(Clone::clone)?;
+        // SAFETY: the routine was made for this instruction and these keys, and the caller vouches for the rest.
+        SCRATCH.with_borrow_mut(|scratch| unsafe { code.run(std::ptr::from_mut(call).cast(), scratch) });
+        Ok(())
+    }
+}
+
+/// Runs a shared routine for each distinct pair of descriptors among the active lanes.
+///
+/// # Safety
+/// Only for the call that `dispatch` emits.
+unsafe extern "C" fn run_shared(site: u64, rows: *mut Row, mut active: u32) {
+    // SAFETY: the calling routine keeps the site alive.
+    let site = unsafe { &*(site as *const Site) };
+    let count = if site.op.action.has_sampler() { 8 } else { 4 };
+    // SAFETY: the descriptors' words are the first arguments.
+    let descriptors = unsafe { std::slice::from_raw_parts(rows, count) };
+    let mut call =
+        Call { results: [[0; LANES]; 4], descriptors: [[0; 4]; 2], words: rows.wrapping_add(count), lanes: 0 };
+    while active != 0 {
+        let first = active.trailing_zeros() as usize;
+        let mut differences = [0; LANES];
+        for (word, row) in call.descriptors.as_flattened_mut().iter_mut().zip(descriptors) {
+            *word = row[first];
+            differences = array::from_fn(|lane| differences[lane] | (row[lane] ^ *word));
+        }
+        call.lanes = active & (0..LANES).map(|lane| u32::from(differences[lane] == 0) << lane).sum::<u32>();
+        active &= !call.lanes;
+        // SAFETY: the application vouches for the descriptors of active lanes.
+        let outcome = catch_unwind(AssertUnwindSafe(|| unsafe { site.run(&mut call) }));
+        if let Err(error) = outcome.unwrap_or_else(|_| Err(Error::Internal(format!("no code for {:?}", site.op)))) {
+            site.common.error.lock().get_or_insert(error);
+        }
+    }
+    // SAFETY: there are no more results than the four words of the image's descriptor.
+    unsafe { rows.copy_from_nonoverlapping(call.results.as_ptr(), site.op.result_types().len()) };
+}

@@ -1,0 +1,85 @@
+//! Instructions without a sampler. A texel that is out of bounds reads as zero bits, and is not written.
+
+use super::{Action, Dim, ImageOp, Operands, Plan, Request, Vals, view::View};
+use crate::{
+    ir::{Address, Hint, Memory, Val},
+    resource::ImageKey,
+    routine::texel,
+};
+use smallvec::smallvec;
+
+pub(super) fn generate<'b>(op: &ImageOp, plan: &Plan, operands: &Operands<'b>) -> Vals<'b> {
+    let (builder, format) = (operands.sample.builder, plan.format);
+    let (address, inside) = locate(op, plan, operands);
+    match op.action {
+        Action::Write => {
+            let channel = |index: usize| operands.texel[index].bitcast(texel::channel_type(format).scalar);
+            let words = texel::encode(format, std::array::from_fn(channel));
+            builder.when(inside, || texel::store(format, address, &words));
+            Vals::new()
+        }
+        Action::TexelAddress => {
+            let flat = address.base + inside.select(address.offset, 0).zero_extend();
+            smallvec![flat.low_word(), flat.high_word(), inside.select(builder.u32(format.bytes), 0)]
+        }
+        _ => {
+            let zeros = || smallvec![builder.u32(0); format.words()];
+            let words = builder.branch(inside, Hint::Likely, || texel::load(format, address), zeros);
+            plan.swizzle(texel::decode(format, &words))
+        }
+    }
+}
+
+/// A texel's address, and whether it is in bounds.
+fn locate<'b>(op: &ImageOp, plan: &Plan, operands: &Operands<'b>) -> (Address<'b>, Val<'b>) {
+    let builder = operands.sample.builder;
+    let memory = if op.action == Action::Fetch { Memory::Constant } else { Memory::Shared };
+    let position =
+        |axis: usize| operands.position[axis] + operands.offsets.get(axis).copied().unwrap_or(builder.u32(0));
+    if op.dim == Dim::Buffer {
+        let [low, high, _, count] = operands.image;
+        return (Address::new(low.join(high), memory).plus(position(0) * plan.format.bytes), position(0).ltu(count));
+    }
+    let view = View::new(operands.image);
+    let level =
+        if plan.sampler.mipmapped { view.level(operands.lod.minu(view.last_level)) } else { view.first_level() };
+    let pitches = [builder.u32(plan.format.bytes), level.row_pitch, level.slice_pitch];
+    let layer = if op.dim == Dim::Cube { operands.position[2] } else { operands.layer };
+    // With x last, what the lanes of a row share stays scalar.
+    let mut offset = level.offset + layer * view.layer_pitch() + operands.sample * view.sample_pitch();
+    let mut inside = operands.lod.leu(view.last_level) & layer.leu(view.last_layer);
+    if op.multisampled {
+        inside = inside & operands.sample.ltu(view.samples());
+    }
+    for axis in (0..op.dim.axes()).rev() {
+        offset = offset + position(axis) * pitches[axis];
+        inside = inside & position(axis).ltu(level.size[axis]);
+    }
+    (view.texels(memory).plus(offset), inside)
+}
+
+/// The results of an instruction that needs no plan: a query of sizes, levels or samples.
+pub fn query<'b>(request: &Request<'b>) -> Option<Vals<'b>> {
+    let Request { op, image, .. } = request;
+    let builder = image[0].builder;
+    let answer = || {
+        let view = View::new(*image);
+        match op.action {
+            Action::Levels => smallvec![view.last_level + 1],
+            Action::Samples => smallvec![view.samples()],
+            _ => {
+                let (level, count) = (view.level(request.operands().lod.minu(view.last_level)), view.last_layer + 1);
+                let layers = op.arrayed.then(|| if op.dim == Dim::Cube { count / 6 } else { count });
+                level.size.into_iter().take(op.dim.axes()).chain(layers).collect::<Vals>()
+            }
+        }
+    };
+    let zeros = || smallvec![builder.u32(0); op.result_types().len()];
+    match op.action {
+        Action::Size if op.dim == Dim::Buffer => Some(smallvec![image[3]]),
+        Action::Size | Action::Levels | Action::Samples => {
+            Some(builder.branch(image[ImageKey::WORD].ne(0), Hint::Likely, answer, zeros))
+        }
+        _ => None,
+    }
+}
