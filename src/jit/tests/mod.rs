@@ -2,10 +2,13 @@
 
 mod assembler;
 mod catalogue;
+mod functions;
+mod generator;
 mod harness;
 mod memory;
 mod operations;
 mod programs;
+mod reference;
 
 use super::Tier;
 use harness::BackEnd;
@@ -19,7 +22,7 @@ macro_rules! back_ends {
             back_ends!(@tests $back_end,
                 operations::pure_operations, operations::constant_operands, operations::lane_operations,
                 memory::scalar_accesses, memory::runs, memory::gathers_and_scatters, memory::atomics,
-                programs::random_programs, programs::large_frame
+                programs::random_programs, programs::large_frame, functions::random_functions
             );
         }
     )*};
