@@ -28,11 +28,13 @@ pub enum Effort {
     Full,
 }
 
+type Pass<'p> = &'p dyn Fn(Function) -> Function;
+
 /// Runs every pass, and shows `dump` the result of each.
 pub fn lower(mut function: Function, effort: Effort, dump: &mut dyn FnMut(&str, &dyn Display)) -> Program {
     let layout = layout::ScratchLayout::new(&function);
     let full = effort == Effort::Full;
-    let passes: [(&str, bool, &dyn Fn(Function) -> Function); 10] = [
+    let passes: [(&str, bool, Pass); 10] = [
         ("generate", true, &|function| function),
         ("remove variables", true, &passes::remove_variables),
         ("simplify", true, &|function| passes::simplify(function, true)),

@@ -1,7 +1,14 @@
-//! What a device shares between its queues.
+//! What a device's queues and pipelines share.
 
-use super::{BlitRoutines, ImageRoutines};
-use crate::{jit::Compiler, pool::Pool, settings::Settings};
+use super::{BlitRoutines, ImageRoutines, Routine, routine::Variants};
+use crate::{
+    format::Format,
+    jit::Compiler,
+    pool::Pool,
+    routine::pixel::{self, DepthStencilTests},
+    settings::Settings,
+};
+use ash::vk;
 use std::sync::Arc;
 
 pub struct Runtime {
@@ -9,12 +16,25 @@ pub struct Runtime {
     pub compiler: Arc<Compiler>,
     pub images: ImageRoutines,
     pub blits: BlitRoutines,
+    tests: Variants<(DepthStencilTests, u32)>,
+    resolves: Variants<(&'static Format, u32, vk::ResolveModeFlags)>,
 }
 
 impl Runtime {
     pub fn new(settings: Settings) -> Runtime {
         let pool = Pool::new(settings.threads);
         let compiler = Arc::new(Compiler::new(settings));
-        Runtime { pool, images: ImageRoutines::new(compiler.clone()), compiler, blits: BlitRoutines::default() }
+        let images = ImageRoutines::new(compiler.clone());
+        Runtime { pool, compiler, images, blits: BlitRoutines::default(), tests: Variants::default(), resolves: Variants::default() }
+    }
+
+    pub fn test_routine(&self, tests: DepthStencilTests, samples: u32) -> Arc<Routine> {
+        let generate = move |builder: &_| pixel::test_blocks(builder, &tests, samples);
+        self.tests.get(&(tests, samples), || Routine::fixed(self, "early tests", generate))
+    }
+
+    pub fn resolve_routine(&self, format: &'static Format, samples: u32, mode: vk::ResolveModeFlags) -> Arc<Routine> {
+        let generate = move |builder: &_| pixel::resolve(builder, format, samples, mode);
+        self.resolves.get(&(format, samples, mode), || Routine::fixed(self, "resolve", generate))
     }
 }

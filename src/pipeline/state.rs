@@ -1,7 +1,7 @@
 //! Everything that a draw depends on besides its buffers and descriptors. A pipeline only presets some of it.
 
 use super::Stage;
-use crate::format::Format;
+pub use crate::routine::geometry::VertexAttribute;
 use ash::vk;
 use std::sync::Arc;
 
@@ -27,16 +27,6 @@ pub struct GraphicsState {
     /// For front and back faces.
     pub stencil: [vk::StencilOpState; 2],
     pub color: ColorState,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct VertexAttribute {
-    pub location: u32,
-    pub binding: u32,
-    pub format: &'static Format,
-    pub offset: u32,
-    /// The divisor, if the attribute advances by instance.
-    pub instance_divisor: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

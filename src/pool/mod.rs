@@ -6,6 +6,7 @@ mod scratch;
 pub use float_mode::DefaultFloatMode;
 pub use scratch::Scratch;
 
+use crate::Result;
 use parking_lot::Mutex;
 use std::{
     sync::{
@@ -61,6 +62,13 @@ impl Pool {
             }),
             None => work(),
         }
+    }
+
+    /// As [`Pool::share`], and gives one of the errors if any thread had one.
+    pub fn try_share(&self, count: usize, nanoseconds: u64, worker: impl Fn(&mut Jobs) -> Result<()> + Sync) -> Result<()> {
+        let error = OnceLock::new();
+        self.share(count, nanoseconds, |jobs| _ = worker(jobs).map_err(|found| error.set(found)));
+        error.into_inner().map_or(Ok(()), Err)
     }
 }
 

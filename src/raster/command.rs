@@ -1,19 +1,10 @@
 //! What the renderer is asked to do.
-//!
-//! ```text
-//! Renderer::new(Arc<Runtime>)
-//! unsafe fn begin(&mut self, &Rendering)
-//! unsafe fn draw(&mut self, &DrawState, DrawRange) -> Result<()>
-//! fn clear(&mut self, &Clear) -> Result<()>
-//! fn flush(&mut self) -> Result<()>      finishes the work so far, and leaves it in the attachments' memory
-//! fn end(&mut self) -> Result<()>
-//! fn count_samples(&mut self, Option<Arc<AtomicU64>>)   later draws add their passing samples, by the next flush or end
-//! ```
 
 use crate::{
     pipeline::{GraphicsState, MAX_COLOR_ATTACHMENTS, MAX_VERTEX_BINDINGS},
     resource::{Bindings, Surface},
 };
+pub use crate::routine::context::VertexBuffer;
 use ash::vk;
 use std::sync::Arc;
 
@@ -55,16 +46,6 @@ pub enum Target {
     Color(usize),
     Depth,
     Stencil,
-}
-
-/// All zero if nothing is bound. Generated code reads it.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
-pub struct VertexBuffer {
-    pub address: u64,
-    /// Under 2 GiB.
-    pub size: u32,
-    pub stride: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

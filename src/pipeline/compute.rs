@@ -1,0 +1,144 @@
+//! Compute shaders: the loop over workgroups and subgroups, and its sharing between threads.
+
+use super::{Routine, Runtime, Stage, routine::EmitImage};
+use crate::{
+    Result,
+    ir::{Address, Builder, LANES, Type, Val},
+    pool::Scratch,
+    resource::{Bindings, RawBindings},
+    routine::{
+        context::{context, field},
+        image::{ImageArgs, ImageOp},
+    },
+    spirv::{BuiltIn, Environment, Interpolation, Shader, Slot},
+};
+use smallvec::SmallVec;
+
+/// A row of workgroups.
+#[repr(C)]
+struct ComputeContext {
+    bindings: RawBindings,
+    first: [u32; 3],
+    end_x: u32,
+    counts: [u32; 3],
+}
+
+struct ComputeEnvironment<'e, 'b> {
+    context: Address<'b>,
+    workgroup: [Val<'b>; 3],
+    subgroup: Val<'b>,
+    size: [u32; 3],
+    images: EmitImage<'e, 'b>,
+}
+
+impl<'b> ComputeEnvironment<'_, 'b> {
+    fn local_index(&self) -> Val<'b> {
+        self.subgroup * LANES as u32 + self.subgroup.builder.lane_id()
+    }
+
+    /// Keeps the lane out of divisions where it cannot change them, so that they stay uniform.
+    fn local_id(&self, axis: usize) -> Val<'b> {
+        let (step, size) = (self.size[..axis].iter().product::<u32>(), self.size[axis]);
+        let (first, lane) = (self.subgroup * LANES as u32, self.subgroup.builder.lane_id());
+        let wrap = |id: Val<'b>| if self.size[axis + 1..].iter().all(|&size| size == 1) { id } else { id % size };
+        match axis {
+            _ if size == 1 => first.like(0),
+            _ if step.is_multiple_of(LANES as u32) => wrap(first / step),
+            0 if size.is_multiple_of(LANES as u32) => wrap(first) + lane,
+            _ => wrap(self.local_index() / step),
+        }
+    }
+}
+
+impl<'b> Environment<'b> for ComputeEnvironment<'_, 'b> {
+    fn bindings(&self) -> Address<'b> {
+        field!(self.context, ComputeContext, bindings)
+    }
+
+    fn input(&mut self, _: Slot, ty: Type, _: Interpolation<'b>) -> Val<'b> {
+        self.subgroup.builder.constant(ty, 0)
+    }
+
+    fn builtin(&mut self, builtin: BuiltIn, component: u32) -> Val<'b> {
+        let axis = component as usize;
+        match builtin {
+            BuiltIn::WorkgroupId => self.workgroup[axis],
+            BuiltIn::NumWorkgroups => field!(self.context, ComputeContext, counts).at(4 * axis).load(Type::I32),
+            BuiltIn::LocalInvocationId => self.local_id(axis),
+            BuiltIn::LocalInvocationIndex => self.local_index(),
+            BuiltIn::SubgroupId => self.subgroup,
+            _ => super::absent_builtin(self.subgroup.builder, builtin),
+        }
+    }
+
+    fn image(&mut self, op: &ImageOp, args: &ImageArgs<'b>) -> SmallVec<[Val<'b>; 4]> {
+        (self.images)(op, args)
+    }
+}
+
+fn subgroups(shader: &Shader) -> u32 {
+    shader.interface.workgroup_size.iter().product::<u32>().div_ceil(LANES as u32)
+}
+
+fn generate<'b>(builder: &'b Builder, shader: &Shader, images: EmitImage<'_, 'b>) -> Result<()> {
+    let (context, size) = (context(builder), shader.interface.workgroup_size);
+    let first = field!(context, ComputeContext, first).load_words(Type::I32, 4);
+    let invocations: u32 = size.iter().product();
+    let mut result = Ok(());
+    builder.repeat(first[0], first[3], 1, |x| {
+        let mut run = |subgroup| {
+            let workgroup = [x, first[1], first[2]];
+            let mut environment = ComputeEnvironment { context, workgroup, subgroup, size, images };
+            let exists = environment.local_index().lt(invocations) | builder.bool(invocations.is_multiple_of(LANES as u32));
+            builder.when(exists, || result = shader.emit(builder, &mut environment).map(drop));
+        };
+        if shader.interface.uses_barriers && subgroups(shader) > 1 {
+            builder.with_frame(|frame| frame.subgroups = subgroups(shader));
+            run(builder.op(crate::ir::Op::SubgroupId, &[], Type::I32));
+            // No subgroup may start the next workgroup while another still uses the shared memory.
+            builder.barrier();
+        } else {
+            builder.repeat(builder.u32(0), builder.u32(subgroups(shader)), 1, run);
+        }
+    });
+    result
+}
+
+/// Runs `counts` workgroups from `base` on.
+///
+/// # Safety
+/// The bindings lead only to live memory.
+pub unsafe fn dispatch(runtime: &Runtime, stage: &Stage, bindings: &Bindings, base: [u32; 3], counts: [u32; 3]) -> Result<()> {
+    /// Enough jobs for the last one to be short, and few enough for each to stream through memory.
+    const JOBS_PER_THREAD: u64 = 32;
+    let [width, height, depth] = counts.map(u64::from);
+    let total = (width * height).saturating_mul(depth);
+    if total == 0 {
+        return Ok(());
+    }
+    let routine = stage.compute.get(&(), || {
+        let shader = stage.shader.clone();
+        Routine::around(runtime, "compute shader", Some(&stage.shader), move |builder, images| generate(builder, &shader, images))
+    });
+    let vectors = total.saturating_mul(subgroups(&stage.shader).into());
+    routine.expect(vectors);
+    let per_job = total.div_ceil(JOBS_PER_THREAD * runtime.pool.threads() as u64);
+    let nanoseconds = vectors.saturating_mul(super::vector_nanoseconds(&stage.shader));
+    runtime.pool.try_share(total.div_ceil(per_job) as usize, nanoseconds, |jobs| {
+        let mut scratch = Scratch::default();
+        for job in jobs {
+            let (mut next, end) = (job as u64 * per_job, total.min((job as u64 + 1) * per_job));
+            while next < end {
+                let id = [next % width, next / width % height, next / width / height];
+                // The first workgroup goes alone, to show the routine its images before the bulk of the work.
+                let length = if next == job as u64 * per_job { 1 } else { (width - id[0]).min(end - next) };
+                let first: [u32; 3] = std::array::from_fn(|axis| base[axis].wrapping_add(id[axis] as u32));
+                let end_x = first[0].wrapping_add(length as u32);
+                // SAFETY: it is a compute routine's context, and the caller vouches for the bindings.
+                unsafe { routine.run(&mut ComputeContext { bindings: bindings.raw(), first, end_x, counts }, &mut scratch) }?;
+                next += length;
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,164 @@
+//! The routine around a fragment shader.
+
+use super::routine::EmitImage;
+use crate::{
+    Result,
+    ir::{Address, Builder, Memory, Type, Val, Variable},
+    routine::{
+        context::{DrawConstants, TileContext, context, field},
+        geometry::VertexLayout,
+        image::{ImageArgs, ImageOp},
+        pixel::{self, ColorTarget, DepthStencilTests, Fragments, Packing, Position, Sample},
+        texel,
+    },
+    spirv::{BuiltIn, Environment, Interpolation, InterpolationMode, InterpolationPoint, Outputs, Shader, Slot},
+};
+use smallvec::SmallVec;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct FragmentKey {
+    pub packing: Packing,
+    pub layout: VertexLayout,
+    pub samples: u32,
+    pub sample_shading: bool,
+    pub alpha_to_coverage: bool,
+    pub alpha_to_one: bool,
+    /// The tests, if they run after the shader. The routine then also counts the samples that pass.
+    pub late_tests: Option<DepthStencilTests>,
+    pub targets: SmallVec<[ColorTarget; 2]>,
+}
+
+struct FragmentEnvironment<'e, 'b> {
+    key: &'e FragmentKey,
+    inputs: &'e [Slot],
+    fragments: &'e Fragments<'b>,
+    /// The samples that this invocation stands for.
+    samples: &'e [Sample<'b>],
+    /// Where in its pixel the invocation is.
+    position: Position<'b>,
+    images: EmitImage<'e, 'b>,
+}
+
+impl<'b> FragmentEnvironment<'_, 'b> {
+    fn position_of(&self, point: InterpolationPoint<'b>) -> Position<'b> {
+        let fragments = self.fragments;
+        match point {
+            InterpolationPoint::Sample(index) => fragments.sample_position(index),
+            InterpolationPoint::Offset(offset) => offset.map(|offset| offset + 0.5),
+            InterpolationPoint::Centroid if self.samples.len() > 1 => {
+                // The centre of a pixel that is wholly covered, or not at all, and otherwise its first covered sample.
+                let whole = self.samples.iter().fold(fragments.builder.bool(true), |all, sample| all & sample.covered);
+                self.samples.iter().rev().fold(self.position, |later, sample| {
+                    let position = fragments.sample_position(sample.index);
+                    [0, 1].map(|axis| (sample.covered & !whole).select(position[axis], later[axis]))
+                })
+            }
+            _ => self.position,
+        }
+    }
+
+    fn word(&self, word: usize, ty: Type, Interpolation { mode, at }: Interpolation<'b>) -> Val<'b> {
+        let (triangle, position) = (self.fragments.triangle, self.fragments.at(self.position_of(at)));
+        match mode {
+            InterpolationMode::Perspective if ty == Type::F32 => triangle.interpolate(word, triangle.perspective_weights(position)),
+            InterpolationMode::Linear if ty == Type::F32 => triangle.interpolate(word, triangle.linear_weights(position)),
+            _ => triangle.flat(word, ty),
+        }
+    }
+}
+
+impl<'b> Environment<'b> for FragmentEnvironment<'_, 'b> {
+    fn bindings(&self) -> Address<'b> {
+        field!(self.fragments.draw, DrawConstants, bindings)
+    }
+
+    fn input(&mut self, slot: Slot, ty: Type, interpolation: Interpolation<'b>) -> Val<'b> {
+        let word = self.inputs.iter().position(|&input| input == slot).expect("the interface lists every input");
+        self.word(word, ty, interpolation)
+    }
+
+    fn builtin(&mut self, builtin: BuiltIn, component: u32) -> Val<'b> {
+        let (Fragments { builder, triangle, draw, .. }, layout) = (*self.fragments, self.key.layout);
+        let (index, position) = (component as usize, self.fragments.at(self.position));
+        let covered = |sample: &Sample<'b>| sample.covered.select(1 << sample.index, 0);
+        let sample_mask = || self.samples.iter().fold(builder.u32(0), |mask, sample| mask | covered(sample));
+        let distance = |first: usize| self.word(first + index, Type::F32, Interpolation::default());
+        match builtin {
+            BuiltIn::FragCoord => [position[0], position[1], triangle.depth(position), triangle.inverse_w(position)][index],
+            BuiltIn::FrontFacing => !triangle.is_back(),
+            BuiltIn::PointCoord => triangle.perspective_weights(position)[index],
+            BuiltIn::SampleId => self.samples[0].index,
+            BuiltIn::SamplePosition => self.position[index],
+            BuiltIn::SampleMask => sample_mask(),
+            BuiltIn::HelperInvocation => !self.samples.iter().fold(builder.bool(false), |any, sample| any | sample.covered),
+            BuiltIn::PrimitiveId => triangle.id(),
+            BuiltIn::Layer => field!(context(builder), TileContext, layer).load(Type::I32),
+            BuiltIn::ViewIndex => field!(draw, DrawConstants, view).load(Type::I32),
+            BuiltIn::ClipDistance if index < layout.clip_distances => distance(layout.first_clip_distance()),
+            BuiltIn::CullDistance if index < layout.cull_distances => distance(layout.first_cull_distance()),
+            _ => super::absent_builtin(builder, builtin),
+        }
+    }
+
+    fn image(&mut self, op: &ImageOp, args: &ImageArgs<'b>) -> SmallVec<[Val<'b>; 4]> {
+        (self.images)(op, args)
+    }
+}
+
+pub(super) fn generate<'b>(builder: &'b Builder, shader: &Shader, key: &FragmentKey, images: EmitImage<'_, 'b>) -> Result<()> {
+    let passed = builder.u32(0).into_var();
+    let mut result = Ok(());
+    pixel::for_each_vector(builder, key.packing, key.samples, |fragments| {
+        let mut shade = |samples: &[Sample<'b>], position| {
+            // Emitted here, it serves the inputs in every branch of the shader.
+            fragments.triangle.perspective_weights(fragments.at(position));
+            let inputs = &shader.interface.inputs;
+            let mut environment = FragmentEnvironment { key, inputs, fragments, samples, position, images };
+            result = shader.emit(builder, &mut environment).map(|outputs| finish(key, fragments, samples, &outputs, passed));
+        };
+        if !key.sample_shading {
+            return shade(&fragments.all_samples(), fragments.centre());
+        }
+        builder.repeat(builder.u32(0), builder.u32(key.samples), 1, |index| {
+            let wanted = fragments.coverage_bits(index).ne(0);
+            builder.when(wanted, || shade(&[fragments.sample(index)], fragments.sample_position(index)));
+        });
+    });
+    field!(Address::new(builder.context(), Memory::Owned), TileContext, samples_passed).store(passed.get());
+    result
+}
+
+/// Everything that follows the shader.
+fn finish<'b>(key: &FragmentKey, fragments: &Fragments<'b>, samples: &[Sample<'b>], outputs: &Outputs<'b>, passed: Variable<'b>) {
+    let builder = fragments.builder;
+    let builtin = |wanted| outputs.builtins.iter().find(|&&(builtin, ..)| builtin == wanted).map(|&(.., value)| value);
+    let output = |wanted: Slot| outputs.slots.iter().find(|&&(slot, _)| slot == wanted).map(|&(_, value)| value);
+    let alpha = output(Slot { location: 0, component: 3, index: 0 }).filter(|_| key.alpha_to_coverage);
+    let mut samples = samples.to_vec();
+    for sample in &mut samples {
+        sample.covered = sample.covered & !outputs.discarded;
+        if let Some(mask) = builtin(BuiltIn::SampleMask) {
+            sample.covered = sample.covered & (mask >> sample.index & 1).ne(0);
+        }
+        if let Some(alpha) = alpha {
+            sample.covered = sample.covered & (alpha.as_float() * key.samples).gt(sample.index.to_f32() + 0.5);
+        }
+        if let Some(tests) = &key.late_tests {
+            let position = fragments.at(fragments.sample_position(sample.index));
+            let depth = builtin(BuiltIn::FragDepth).unwrap_or(fragments.triangle.depth(position));
+            sample.covered = tests.run(fragments, *sample, depth);
+            passed.set(passed.get() + sample.covered.ballot().pop_count());
+        }
+    }
+    for target in &key.targets {
+        let ty = texel::channel_type(target.planes.format);
+        let source = |index| {
+            [0, 1, 2, 3].map(|component| match output(Slot { location: target.location, component, index }) {
+                _ if component == 3 && key.alpha_to_one && ty == Type::F32 => builder.f32(1.0),
+                Some(value) => value.bitcast(ty.scalar),
+                None => builder.constant(ty, 0).like(u32::from(component == 3)),
+            })
+        };
+        pixel::write_color(fragments, target, &samples, [source(0), source(1)]);
+    }
+}

@@ -1,0 +1,247 @@
+//! Culls primitives, and turns those that remain into binned triangles.
+
+use super::{
+    arena::Arena,
+    bins::Binner,
+    clip::{Input, Volume},
+    pass::{Draw, Pass, Rect},
+};
+use crate::{
+    Result,
+    pipeline::{MAX_LINE_WIDTH, MAX_POINT_SIZE, RasterState},
+    routine::{
+        context::{Plane, Primitive},
+        geometry::{CELL_BYTES, CLIP_CELL, CLIPPED, GUARD_BAND, SUB_PIXEL_BITS, ScreenVertex, VertexLayout},
+        pixel::sample_positions,
+    },
+};
+use ash::vk;
+use bytemuck::Pod;
+
+const SUB_PIXELS: f32 = (1 << SUB_PIXEL_BITS) as f32;
+
+/// A place on a primitive, with the shares that its second and third vertex have there.
+#[derive(Clone, Copy)]
+pub(super) struct Corner {
+    pub vertex: ScreenVertex,
+    pub weights: [f32; 2],
+}
+
+impl Corner {
+    fn moved(self, [x, y]: [i32; 2]) -> Corner {
+        Corner { vertex: ScreenVertex { x: self.vertex.x + x, y: self.vertex.y + y, ..self.vertex }, ..self }
+    }
+}
+
+/// What the triangles that are made of one primitive share.
+#[derive(Clone, Copy)]
+struct Whole {
+    vertices: [u32; 3],
+    id: u32,
+    is_back: bool,
+    depth_bias: f32,
+}
+
+/// Twice the area, in square sub-pixels. Positive if the corners run clockwise.
+#[inline]
+fn area([a, b, c]: &[Corner; 3]) -> i64 {
+    let [a, b, c] = [a.vertex, b.vertex, c.vertex];
+    i64::from(b.x - a.x) * i64::from(c.y - a.y) - i64::from(c.x - a.x) * i64::from(b.y - a.y)
+}
+
+/// Gives the plane through values at a triangle's corners.
+#[inline]
+fn planes_of([a, b, c]: &[Corner; 3], area: i64) -> impl Fn([f32; 3], u32) -> Plane {
+    let (a, scale) = (a.vertex, SUB_PIXELS / area as f32);
+    let [[x1, y1], [x2, y2]] = [b.vertex, c.vertex].map(|to| [(to.x - a.x) as f32 * scale, (to.y - a.y) as f32 * scale]);
+    move |[at_origin, second, third], vertex| {
+        let (second, third) = (second - at_origin, third - at_origin);
+        Plane { at_origin, per_x: second * y2 - third * y1, per_y: third * x1 - second * x2, vertex }
+    }
+}
+
+pub(super) struct SetUp<'s> {
+    arena: &'s Arena,
+    pass: &'s Pass,
+    draw: &'s Draw,
+    work: u32,
+    binner: &'s mut Binner,
+    raster: RasterState,
+    layout: VertexLayout,
+    corners: usize,
+    provoking: usize,
+    /// Whether counter-clockwise and clockwise triangles are culled, and whether they are back faces.
+    culled: [bool; 2],
+    back: [bool; 2],
+    /// How far into its pixel the first and the last sample are, on either axis.
+    sample_span: [i32; 2],
+}
+
+impl<'s> SetUp<'s> {
+    pub fn new(arena: &'s Arena, pass: &'s Pass, draw: &'s Draw, work: u32, binner: &'s mut Binner) -> SetUp<'s> {
+        let raster = draw.plan.state.raster;
+        let back = [vk::FrontFace::CLOCKWISE, vk::FrontFace::COUNTER_CLOCKWISE].map(|other| raster.front_face == other);
+        let culled = back.map(|back| raster.cull_mode.contains(if back { vk::CullModeFlags::BACK } else { vk::CullModeFlags::FRONT }));
+        let offsets = sample_positions(draw.plan.samples).as_flattened().iter().map(|&offset| i32::from(offset) << (SUB_PIXEL_BITS - 4));
+        let sample_span = offsets.fold([i32::MAX, 0], |[low, high], offset| [low.min(offset), high.max(offset)]);
+        let (corners, provoking) = (draw.elements.assembly.corners() as usize, draw.elements.assembly.provoking());
+        SetUp { arena, pass, draw, work, binner, raster, layout: draw.plan.layout, corners, provoking, culled, back, sample_span }
+    }
+
+    #[inline]
+    fn read<T: Pod>(&self, vertex: u32, at: usize) -> T {
+        // SAFETY: `primitive` was promised whole vertices, and their layout has each word that is asked for.
+        unsafe { *self.arena.get(vertex + at as u32) }
+    }
+
+    fn word<T: Pod>(&self, vertex: u32, word: usize) -> T {
+        self.read(vertex, VertexLayout::word_offset(word))
+    }
+
+    /// # Safety
+    /// `vertices` are the offsets of shaded vertices of this draw.
+    #[inline]
+    pub unsafe fn primitive(&mut self, vertices: [u32; 3], id: u32) -> Result<()> {
+        let [a, b, c] = vertices.map(|vertex| self.read::<ScreenVertex>(vertex, 0));
+        let whole = Whole { vertices, id, is_back: false, depth_bias: 0.0 };
+        let clipped = [a.x == CLIPPED, b.x == CLIPPED, c.x == CLIPPED];
+        if clipped == [true; 3] && a.y & b.y & c.y != 0 {
+            return Ok(());
+        }
+        if clipped != [false; 3] || self.corners < 3 || self.raster.polygon_mode != vk::PolygonMode::FILL {
+            return self.unusual(whole);
+        }
+        let corner = |vertex, weights| Corner { vertex, weights };
+        self.face(whole, [corner(a, [0.0, 0.0]), corner(b, [1.0, 0.0]), corner(c, [0.0, 1.0])])
+    }
+
+    #[inline(always)]
+    fn face(&mut self, whole: Whole, corners: [Corner; 3]) -> Result<()> {
+        let area = area(&corners);
+        self.facing(whole, &corners, area).map_or(Ok(()), |whole| self.fill(whole, corners, area, self.draw.bounds))
+    }
+
+    /// None if the triangle is culled.
+    #[inline(always)]
+    fn facing(&self, whole: Whole, corners: &[Corner; 3], area: i64) -> Option<Whole> {
+        let winding = usize::from(area > 0);
+        (!self.culled[winding]).then(|| {
+            let depth_bias = if self.raster.depth_bias_enable { self.depth_bias(corners, area) } else { 0.0 };
+            Whole { is_back: self.back[winding], depth_bias, ..whole }
+        })
+    }
+
+    fn depth_bias(&self, corners: &[Corner; 3], area: i64) -> f32 {
+        let (Some(format), bias) = (self.pass.depth_format(), self.raster.depth_bias) else { return 0.0 };
+        let depths = corners.map(|corner| corner.vertex.z);
+        let plane = planes_of(corners, area)(depths, 0);
+        let slope = if area == 0 { 0.0 } else { plane.per_x.abs().max(plane.per_y.abs()) };
+        let resolution = match format.numeric.is_float() {
+            true => f32::from_bits(depths.iter().fold(0, |most, z| most.max(z.to_bits() & 0x7f80_0000))) * f32::EPSILON,
+            false => 1.0 / format.channels[0].ones() as f32,
+        };
+        let offset = slope * bias.slope + resolution * bias.constant;
+        match bias.clamp {
+            clamp if clamp > 0.0 => offset.min(clamp),
+            clamp if clamp < 0.0 => offset.max(clamp),
+            _ => offset,
+        }
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, whole: Whole, corners: [Corner; 3], area: i64, limits: Rect) -> Result<()> {
+        let [a, b, c] = corners.map(|corner| corner.vertex);
+        let [first, last] = self.sample_span;
+        let start = [a.x.min(b.x).min(c.x), a.y.min(b.y).min(c.y)].map(|low| ((low - last - 1) >> SUB_PIXEL_BITS) + 1);
+        let end = [a.x.max(b.x).max(c.x), a.y.max(b.y).max(c.y)].map(|high| ((high - first - 1) >> SUB_PIXEL_BITS) + 1);
+        let bounds = Rect { start, end }.intersect(limits);
+        let provoking = whole.vertices[self.provoking];
+        let layer = if self.layout.layer { self.word(provoking, self.layout.layer_word()) } else { self.draw.constants.view };
+        if area == 0 || bounds.is_empty() || layer >= self.pass.layers {
+            return Ok(());
+        }
+        let plane = planes_of(&corners, area);
+        let over_w = |index: usize| corners.map(|corner| corner.weights[index] * corner.vertex.inverse_w);
+        let depth = plane([a.z, b.z, c.z], provoking);
+        let (second, third) = if area > 0 { (b, c) } else { (c, b) };
+        let primitive = Primitive {
+            x: [a.x, second.x, third.x],
+            y: [a.y, second.y, third.y],
+            bounds: [bounds.start, bounds.end].map(|corner| corner.map(|pixel| pixel as u16)),
+            origin: [a.x as f32 / SUB_PIXELS, a.y as f32 / SUB_PIXELS],
+            is_back: whole.is_back.into(),
+            id: whole.id,
+            depth: Plane { at_origin: depth.at_origin + whole.depth_bias, ..depth },
+            weights: [
+                plane([a.inverse_w, b.inverse_w, c.inverse_w], whole.vertices[0]),
+                plane(over_w(0), whole.vertices[1]),
+                plane(over_w(1), whole.vertices[2]),
+            ],
+        };
+        self.binner.add(self.arena, self.pass, self.work, layer, bounds, primitive)
+    }
+
+    /// Points, lines, outlines, and triangles that need clipping.
+    #[inline(never)]
+    fn unusual(&mut self, whole: Whole) -> Result<()> {
+        let input = |&vertex: &u32| Input {
+            position: self.read(vertex, CLIP_CELL * CELL_BYTES),
+            distances: (self.layout.first_clip_distance()..self.layout.first_cull_distance()).map(|word| self.word(vertex, word)).collect(),
+            screen: Some(self.read::<ScreenVertex>(vertex, 0)).filter(|screen| screen.x != CLIPPED),
+        };
+        let inputs: smallvec::SmallVec<[Input; 3]> = whole.vertices[..self.corners].iter().map(input).collect();
+        let is_filled = self.corners == 3 && self.raster.polygon_mode == vk::PolygonMode::FILL;
+        let viewport = &self.draw.constants.viewport;
+        // What is widened after clipping may reach past the viewport, so it cannot be left to the scissor.
+        let edges = if is_filled { GUARD_BAND.map(|edge| [edge; 2]) } else { viewport.edges() };
+        let corners = Volume { viewport, rules: self.draw.plan.rules, edges }.clip(&inputs);
+        match (self.corners, &corners[..]) {
+            (1, &[centre]) => self.point(whole, centre, true),
+            (2, &[from, to]) => self.line(whole, from, to),
+            (3, [first, rest @ ..]) if rest.len() >= 2 => {
+                let mut fan = rest.windows(2).map(|edge| [*first, edge[0], edge[1]]);
+                if is_filled {
+                    return fan.try_for_each(|triangle| self.face(whole, triangle));
+                }
+                let largest = fan.max_by_key(|triangle| area(triangle).abs()).expect("there are three corners");
+                let Some(whole) = self.facing(whole, &largest, area(&largest)) else { return Ok(()) };
+                corners.iter().zip(corners.iter().cycle().skip(1)).try_for_each(|(&from, &to)| match self.raster.polygon_mode {
+                    vk::PolygonMode::POINT => self.point(whole, from, false),
+                    _ => self.line(whole, from, to),
+                })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn parallelogram(&mut self, whole: Whole, [a, b, c, d]: [Corner; 4]) -> Result<()> {
+        [[a, b, c], [a, c, d]].into_iter().try_for_each(|half| self.fill(whole, half, area(&half), self.draw.scissor))
+    }
+
+    /// With `own_coordinates`, the weights are the point's coordinates, which leave its one vertex as it is.
+    fn point(&mut self, whole: Whole, centre: Corner, own_coordinates: bool) -> Result<()> {
+        let size_at = |vertex: usize| self.word::<f32>(whole.vertices[vertex], self.layout.point_size_word());
+        let [second, third] = centre.weights;
+        let size = if self.layout.point_size { size_at(0) * (1.0 - second - third) + size_at(1) * second + size_at(2) * third } else { 1.0 };
+        let half = (size.clamp(1.0, MAX_POINT_SIZE) * SUB_PIXELS / 2.0).round() as i32;
+        let corner = |[s, t]: [i32; 2]| Corner {
+            weights: if own_coordinates { [s as f32, t as f32] } else { centre.weights },
+            ..centre.moved([(2 * s - 1) * half, (2 * t - 1) * half])
+        };
+        self.parallelogram(whole, [[0, 0], [1, 0], [1, 1], [0, 1]].map(corner))
+    }
+
+    fn line(&mut self, whole: Whole, from: Corner, to: Corner) -> Result<()> {
+        let [x, y] = [to.vertex.x - from.vertex.x, to.vertex.y - from.vertex.y].map(|distance| distance as f32);
+        let width = self.raster.line_width.clamp(1.0, MAX_LINE_WIDTH);
+        let side = match self.raster.line_mode {
+            vk::LineRasterizationModeKHR::BRESENHAM => {
+                let half = width.round() * SUB_PIXELS / 2.0;
+                if x.abs() >= y.abs() { [0.0, half] } else { [half, 0.0] }
+            }
+            _ => [-y, x].map(|normal| normal * width * SUB_PIXELS / 2.0 / (x * x + y * y).sqrt()),
+        };
+        let [left, right] = [1.0, -1.0].map(|sign| side.map(|distance| (distance * sign).round() as i32));
+        self.parallelogram(whole, [from.moved(left), to.moved(left), to.moved(right), from.moved(right)])
+    }
+}

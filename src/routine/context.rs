@@ -1,0 +1,154 @@
+//! The records through which the renderer and generated code talk to each other.
+
+use crate::ir::{Address, Builder, Memory, Type};
+use crate::resource::RawBindings;
+use bytemuck::{Pod, Zeroable};
+use std::mem::offset_of;
+
+/// The address of a field, given the address of its record.
+macro_rules! field {
+    ($address:expr, $record:ty, $($field:tt)+) => {
+        $address.at(std::mem::offset_of!($record, $($field)+))
+    };
+}
+pub(crate) use field;
+
+/// The record that a routine is called with.
+pub fn context(builder: &Builder) -> Address<'_> {
+    Address::new(builder.context(), Memory::Table)
+}
+
+/// Follows a pointer to one of the driver's own records, which every lane may read.
+pub fn follow(pointer: Address, memory: Memory) -> Address {
+    Address::new(pointer.load(Type::I64), memory).valid_in_all_lanes()
+}
+
+/// All zero if nothing is bound.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct VertexBuffer {
+    pub address: u64,
+    /// Under 2 GiB.
+    pub size: u32,
+    pub stride: u32,
+}
+
+/// What is fixed for a draw and one of its views, but does not change its code.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct DrawConstants {
+    pub bindings: RawBindings,
+    /// The address of a [`VertexBuffer`] for each binding.
+    pub vertex_buffers: u64,
+    pub base_vertex: u32,
+    pub base_instance: u32,
+    pub draw_index: u32,
+    pub view: u32,
+    pub viewport: Viewport,
+    /// What depth is clamped to.
+    pub depth_range: [f32; 2],
+    pub depth_bounds: [f32; 2],
+    /// For front and back faces.
+    pub stencil: [StencilValues; 2],
+    pub blend_constants: [f32; 4],
+}
+
+/// From normalised device coordinates to the framebuffer's.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct Viewport {
+    pub scale: [f32; 3],
+    pub offset: [f32; 3],
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct StencilValues {
+    pub reference: u32,
+    pub compare_mask: u32,
+    pub write_mask: u32,
+}
+
+/// The context of a vertex routine.
+#[repr(C)]
+pub struct VertexContext {
+    pub draw: *const DrawConstants,
+    /// A number for each invocation, padded to whole vectors.
+    pub vertex_ids: *const u32,
+    pub instance_ids: *const u32,
+    pub output: *mut u8,
+    pub count: u32,
+}
+
+/// The context of the routines that work on a tile's fragments.
+#[repr(C)]
+pub struct TileContext {
+    pub draw: *const DrawConstants,
+    /// What the offsets of primitives and vertices count from.
+    pub arena: *const u8,
+    pub planes: *mut u8,
+    /// [`Block`]s or [`Quads`], at least one.
+    pub list: *mut u8,
+    /// The length of the list. A routine that only tests leaves the length of what passed.
+    pub list_bytes: u32,
+    /// Left by a shading routine that runs the tests.
+    pub samples_passed: u32,
+    /// The tile's first pixel.
+    pub origin: [u32; 2],
+    pub layer: u32,
+}
+
+/// Sixteen bits for each of eight samples, with a bit for each lane.
+pub type Coverage = [u64; 2];
+
+/// The part of a primitive in a block of 4x4 pixels.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Block {
+    pub coverage: Coverage,
+    pub primitive: u32,
+    /// The block's byte offset in a plane of its tile.
+    pub place: u32,
+}
+
+/// Four unrelated quads of one draw and tile. No sample is covered twice.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Quads {
+    pub coverage: Coverage,
+    pub primitives: [u32; 4],
+    pub places: [u32; 4],
+}
+
+const _: () = assert!(offset_of!(Block, coverage) == offset_of!(Quads, coverage));
+
+/// A quantity that is linear on the screen, measured from its triangle's origin, and a word to fill the cell.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Plane {
+    pub at_origin: f32,
+    pub per_x: f32,
+    pub per_y: f32,
+    /// The offset of a vertex.
+    pub vertex: u32,
+}
+
+/// A triangle that is ready to be drawn. Clipped triangles, lines and points are all made of these: they keep their
+/// original vertices, and only the weights of those differ.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Primitive {
+    /// The corners, clockwise, in sub-pixels.
+    pub x: [i32; 3],
+    pub y: [i32; 3],
+    /// The first pixel that it may cover, and the one past the last.
+    pub bounds: [[u16; 2]; 2],
+    pub origin: [f32; 2],
+    pub is_back: u32,
+    pub id: u32,
+    /// With the provoking vertex.
+    pub depth: Plane,
+    /// 1/w, then the weights of the second and third vertex over w; each with its vertex. A point has its coordinates
+    /// in place of the weights.
+    pub weights: [Plane; 3],
+}

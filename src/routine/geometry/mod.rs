@@ -1,0 +1,9 @@
+//! The fixed work around a vertex shader.
+
+mod fetch;
+mod vertex;
+
+pub use fetch::{VertexAttribute, fetch};
+pub use vertex::{
+    CELL_BYTES, CLIP_CELL, CLIPPED, ClipRules, GUARD_BAND, MIN_W, SUB_PIXEL_BITS, ScreenVertex, VertexLayout, project,
+};
