@@ -78,7 +78,7 @@ impl<'b> Environment<'b> for FragmentEnvironment<'_, 'b> {
     }
 
     fn builtin(&mut self, builtin: BuiltIn, component: u32) -> Val<'b> {
-        let (Fragments { builder, triangle, draw, .. }, layout) = (*self.fragments, self.key.layout);
+        let (&Fragments { builder, triangle, draw, .. }, layout) = (self.fragments, self.key.layout);
         let (index, position) = (component as usize, self.fragments.at(self.position));
         let covered = |sample: &Sample<'b>| sample.covered.select(1 << sample.index, 0);
         let sample_mask = || self.samples.iter().fold(builder.u32(0), |mask, sample| mask | covered(sample));

@@ -42,7 +42,7 @@ fn covered_quads(coverage: Coverage) -> u32 {
 
 /// Whether gathering the quads saves enough vectors to pay for itself.
 pub(super) fn is_sparse(blocks: &[Block]) -> bool {
-    let quads: usize = blocks.iter().map(|block| (covered_quads(block.coverage) * 0x1111 >> 12 & 15) as usize).sum();
+    let quads: usize = blocks.iter().map(|block| ((covered_quads(block.coverage) * 0x1111) >> 12 & 15) as usize).sum();
     quads + quads / 3 + 8 < 4 * blocks.len()
 }
 

@@ -1,6 +1,9 @@
 //! Generators of IR for fixed-function work.
 
 pub mod blit;
+pub mod context;
+pub mod geometry;
 pub mod image;
 pub mod maths;
+pub mod pixel;
 pub mod texel;

@@ -97,7 +97,7 @@ impl<'b> Fragments<'b> {
         let positions = sample_positions(self.samples).iter().rev();
         [0, 1].map(|axis| {
             let nibbles = positions.clone().fold(0, |nibbles, position| nibbles << 4 | u32::from(position[axis]));
-            (self.builder.u32(nibbles) >> (index & (self.samples - 1)) * 4 & 15).to_f32() / 16
+            (self.builder.u32(nibbles) >> ((index & (self.samples - 1)) * 4) & 15).to_f32() / 16
         })
     }
 
