@@ -89,7 +89,8 @@ fn generate<'b>(builder: &'b Builder, shader: &Shader, images: EmitImage<'_, 'b>
         let mut run = |subgroup| {
             let workgroup = [x, first[1], first[2]];
             let mut environment = ComputeEnvironment { context, workgroup, subgroup, size, images };
-            let exists = environment.local_index().lt(invocations) | builder.bool(invocations.is_multiple_of(LANES as u32));
+            let exists =
+                environment.local_index().lt(invocations) | builder.bool(invocations.is_multiple_of(LANES as u32));
             builder.when(exists, || result = shader.emit(builder, &mut environment).map(drop));
         };
         if shader.interface.uses_barriers && subgroups(shader) > 1 {
@@ -108,7 +109,13 @@ fn generate<'b>(builder: &'b Builder, shader: &Shader, images: EmitImage<'_, 'b>
 ///
 /// # Safety
 /// The bindings lead only to live memory.
-pub unsafe fn dispatch(runtime: &Runtime, stage: &Stage, bindings: &Bindings, base: [u32; 3], counts: [u32; 3]) -> Result<()> {
+pub unsafe fn dispatch(
+    runtime: &Runtime,
+    stage: &Stage,
+    bindings: &Bindings,
+    base: [u32; 3],
+    counts: [u32; 3],
+) -> Result<()> {
     /// Enough jobs for the last one to be short, and few enough for each to stream through memory.
     const JOBS_PER_THREAD: u64 = 32;
     let [width, height, depth] = counts.map(u64::from);
@@ -118,7 +125,9 @@ pub unsafe fn dispatch(runtime: &Runtime, stage: &Stage, bindings: &Bindings, ba
     }
     let routine = stage.compute.get(&(), || {
         let shader = stage.shader.clone();
-        Routine::around(runtime, "compute shader", Some(&stage.shader), move |builder, images| generate(builder, &shader, images))
+        Routine::around(runtime, "compute shader", Some(&stage.shader), move |builder, images| {
+            generate(builder, &shader, images)
+        })
     });
     let vectors = total.saturating_mul(subgroups(&stage.shader).into());
     routine.expect(vectors);
@@ -135,7 +144,9 @@ pub unsafe fn dispatch(runtime: &Runtime, stage: &Stage, bindings: &Bindings, ba
                 let first: [u32; 3] = std::array::from_fn(|axis| base[axis].wrapping_add(id[axis] as u32));
                 let end_x = first[0].wrapping_add(length as u32);
                 // SAFETY: it is a compute routine's context, and the caller vouches for the bindings.
-                unsafe { routine.run(&mut ComputeContext { bindings: bindings.raw(), first, end_x, counts }, &mut scratch) }?;
+                unsafe {
+                    routine.run(&mut ComputeContext { bindings: bindings.raw(), first, end_x, counts }, &mut scratch)
+                }?;
                 next += length;
             }
         }

@@ -60,8 +60,12 @@ impl<'b> FragmentEnvironment<'_, 'b> {
     fn word(&self, word: usize, ty: Type, Interpolation { mode, at }: Interpolation<'b>) -> Val<'b> {
         let (triangle, position) = (self.fragments.triangle, self.fragments.at(self.position_of(at)));
         match mode {
-            InterpolationMode::Perspective if ty == Type::F32 => triangle.interpolate(word, triangle.perspective_weights(position)),
-            InterpolationMode::Linear if ty == Type::F32 => triangle.interpolate(word, triangle.linear_weights(position)),
+            InterpolationMode::Perspective if ty == Type::F32 => {
+                triangle.interpolate(word, triangle.perspective_weights(position))
+            }
+            InterpolationMode::Linear if ty == Type::F32 => {
+                triangle.interpolate(word, triangle.linear_weights(position))
+            }
             _ => triangle.flat(word, ty),
         }
     }
@@ -84,13 +88,17 @@ impl<'b> Environment<'b> for FragmentEnvironment<'_, 'b> {
         let sample_mask = || self.samples.iter().fold(builder.u32(0), |mask, sample| mask | covered(sample));
         let distance = |first: usize| self.word(first + index, Type::F32, Interpolation::default());
         match builtin {
-            BuiltIn::FragCoord => [position[0], position[1], triangle.depth(position), triangle.inverse_w(position)][index],
+            BuiltIn::FragCoord => {
+                [position[0], position[1], triangle.depth(position), triangle.inverse_w(position)][index]
+            }
             BuiltIn::FrontFacing => !triangle.is_back(),
             BuiltIn::PointCoord => triangle.perspective_weights(position)[index],
             BuiltIn::SampleId => self.samples[0].index,
             BuiltIn::SamplePosition => self.position[index],
             BuiltIn::SampleMask => sample_mask(),
-            BuiltIn::HelperInvocation => !self.samples.iter().fold(builder.bool(false), |any, sample| any | sample.covered),
+            BuiltIn::HelperInvocation => {
+                !self.samples.iter().fold(builder.bool(false), |any, sample| any | sample.covered)
+            }
             BuiltIn::PrimitiveId => triangle.id(),
             BuiltIn::Layer => field!(context(builder), TileContext, layer).load(Type::I32),
             BuiltIn::ViewIndex => field!(draw, DrawConstants, view).load(Type::I32),
@@ -105,7 +113,12 @@ impl<'b> Environment<'b> for FragmentEnvironment<'_, 'b> {
     }
 }
 
-pub(super) fn generate<'b>(builder: &'b Builder, shader: &Shader, key: &FragmentKey, images: EmitImage<'_, 'b>) -> Result<()> {
+pub(super) fn generate<'b>(
+    builder: &'b Builder,
+    shader: &Shader,
+    key: &FragmentKey,
+    images: EmitImage<'_, 'b>,
+) -> Result<()> {
     let passed = builder.u32(0).into_var();
     let mut result = Ok(());
     pixel::for_each_vector(builder, key.packing, key.samples, |fragments| {
@@ -114,7 +127,8 @@ pub(super) fn generate<'b>(builder: &'b Builder, shader: &Shader, key: &Fragment
             fragments.triangle.perspective_weights(fragments.at(position));
             let inputs = &shader.interface.inputs;
             let mut environment = FragmentEnvironment { key, inputs, fragments, samples, position, images };
-            result = shader.emit(builder, &mut environment).map(|outputs| finish(key, fragments, samples, &outputs, passed));
+            result =
+                shader.emit(builder, &mut environment).map(|outputs| finish(key, fragments, samples, &outputs, passed));
         };
         if !key.sample_shading {
             return shade(&fragments.all_samples(), fragments.centre());
@@ -129,7 +143,13 @@ pub(super) fn generate<'b>(builder: &'b Builder, shader: &Shader, key: &Fragment
 }
 
 /// Everything that follows the shader.
-fn finish<'b>(key: &FragmentKey, fragments: &Fragments<'b>, samples: &[Sample<'b>], outputs: &Outputs<'b>, passed: Variable<'b>) {
+fn finish<'b>(
+    key: &FragmentKey,
+    fragments: &Fragments<'b>,
+    samples: &[Sample<'b>],
+    outputs: &Outputs<'b>,
+    passed: Variable<'b>,
+) {
     let builder = fragments.builder;
     let builtin = |wanted| outputs.builtins.iter().find(|&&(builtin, ..)| builtin == wanted).map(|&(.., value)| value);
     let output = |wanted: Slot| outputs.slots.iter().find(|&&(slot, _)| slot == wanted).map(|&(_, value)| value);

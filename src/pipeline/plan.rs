@@ -75,13 +75,20 @@ pub struct Shading {
 
 impl Plan {
     /// None without a vertex shader. With `counting`, the samples that pass must be known.
-    pub fn new(runtime: &Runtime, state: &Arc<GraphicsState>, tile: &TileLayout, samples: u32, counting: bool) -> Option<Plan> {
+    pub fn new(
+        runtime: &Runtime,
+        state: &Arc<GraphicsState>,
+        tile: &TileLayout,
+        samples: u32,
+        counting: bool,
+    ) -> Option<Plan> {
         let vertex_stage = state.vertex_stage.clone()?;
         let fragment_stage = state.fragment_stage.as_ref().filter(|_| !state.raster.discard);
         let no_shader = Interface::default();
         let vertex = &vertex_stage.shader.interface;
         let fragment = fragment_stage.map_or(&no_shader, |stage| &stage.shader.interface);
-        let has_points = state.topology == vk::PrimitiveTopology::POINT_LIST || state.raster.polygon_mode == vk::PolygonMode::POINT;
+        let has_points =
+            state.topology == vk::PrimitiveTopology::POINT_LIST || state.raster.polygon_mode == vk::PolygonMode::POINT;
         let layout = VertexLayout {
             varyings: fragment.inputs.len(),
             clip_distances: vertex.clip_distances as usize,
@@ -120,20 +127,30 @@ impl Plan {
             hides &= target.is_some_and(|target| target.overwrites());
             targets.extend(target);
         }
-        let shading = fragment_stage.filter(|_| usage.written != 0 || tests_late || fragment.side_effects).map(|stage| {
-            let key = FragmentKey {
-                packing: Packing::Blocks,
-                layout,
-                samples,
-                sample_shading: samples > 1 && (fragment.sample_rate || state.multisample.min_sample_shading * samples as f32 > 1.0),
-                alpha_to_coverage: state.multisample.alpha_to_coverage,
-                alpha_to_one: state.multisample.alpha_to_one,
-                late_tests: tests_late.then_some(tests),
-                targets,
-            };
-            let (can_be_hidden, nanoseconds) = (!must_run && !tests_late, super::vector_nanoseconds(&stage.shader));
-            Shading { usage, hides, can_be_hidden, nanoseconds, stage: stage.clone(), key, routines: Default::default() }
-        });
+        let shading =
+            fragment_stage.filter(|_| usage.written != 0 || tests_late || fragment.side_effects).map(|stage| {
+                let key = FragmentKey {
+                    packing: Packing::Blocks,
+                    layout,
+                    samples,
+                    sample_shading: samples > 1
+                        && (fragment.sample_rate || state.multisample.min_sample_shading * samples as f32 > 1.0),
+                    alpha_to_coverage: state.multisample.alpha_to_coverage,
+                    alpha_to_one: state.multisample.alpha_to_one,
+                    late_tests: tests_late.then_some(tests),
+                    targets,
+                };
+                let (can_be_hidden, nanoseconds) = (!must_run && !tests_late, super::vector_nanoseconds(&stage.shader));
+                Shading {
+                    usage,
+                    hides,
+                    can_be_hidden,
+                    nanoseconds,
+                    stage: stage.clone(),
+                    key,
+                    routines: Default::default(),
+                }
+            });
         let (state, vertex_routines) = (state.clone(), Default::default());
         Some(Plan { state, layout, rules, samples, early, shading, tests_late, vertex_stage, vertex_routines })
     }
@@ -172,9 +189,12 @@ impl Shading {
             let key = FragmentKey { packing, ..self.key.clone() };
             self.stage.fragment.get(&key, || {
                 let (shader, key) = (self.stage.shader.clone(), key.clone());
-                Routine::around(runtime, &format!("{packing:?} fragment shader"), Some(&self.stage.shader), move |builder, images| {
-                    fragment::generate(builder, &shader, &key, images)
-                })
+                Routine::around(
+                    runtime,
+                    &format!("{packing:?} fragment shader"),
+                    Some(&self.stage.shader),
+                    move |builder, images| fragment::generate(builder, &shader, &key, images),
+                )
             })
         })
     }

@@ -25,7 +25,14 @@ impl Runtime {
         let pool = Pool::new(settings.threads);
         let compiler = Arc::new(Compiler::new(settings));
         let images = ImageRoutines::new(compiler.clone());
-        Runtime { pool, compiler, images, blits: BlitRoutines::default(), tests: Variants::default(), resolves: Variants::default() }
+        Runtime {
+            pool,
+            compiler,
+            images,
+            blits: BlitRoutines::default(),
+            tests: Variants::default(),
+            resolves: Variants::default(),
+        }
     }
 
     pub fn test_routine(&self, tests: DepthStencilTests, samples: u32) -> Arc<Routine> {

@@ -65,7 +65,12 @@ impl<'b> Environment<'b> for VertexEnvironment<'_, 'b> {
     }
 }
 
-pub(super) fn generate<'b>(builder: &'b Builder, shader: &Shader, key: &VertexKey, images: EmitImage<'_, 'b>) -> Result<()> {
+pub(super) fn generate<'b>(
+    builder: &'b Builder,
+    shader: &Shader,
+    key: &VertexKey,
+    images: EmitImage<'_, 'b>,
+) -> Result<()> {
     let (context, lane) = (context(builder), builder.lane_id());
     let draw = follow(field!(context, VertexContext, draw), Memory::Table);
     let count = field!(context, VertexContext, count).load(Type::I32);
@@ -73,8 +78,10 @@ pub(super) fn generate<'b>(builder: &'b Builder, shader: &Shader, key: &VertexKe
     builder.repeat(builder.u32(0), count, LANES as u32, |first| {
         let id = |ids, lane: Val<'b>| follow(ids, Memory::Constant).plus((first + lane) * 4).load(Type::I32);
         let vertex = id(field!(context, VertexContext, vertex_ids), lane);
-        let instance = id(field!(context, VertexContext, instance_ids), if key.mixes_instances { lane } else { lane.like(0) });
-        let fetched = key.attributes.iter().map(|attribute| geometry::fetch(attribute, draw, vertex, instance)).collect();
+        let instance =
+            id(field!(context, VertexContext, instance_ids), if key.mixes_instances { lane } else { lane.like(0) });
+        let fetched =
+            key.attributes.iter().map(|attribute| geometry::fetch(attribute, draw, vertex, instance)).collect();
         let mut environment = VertexEnvironment { key, draw, vertex, instance, fetched, images };
         let group = first * (key.layout.group_bytes() / LANES) as u32;
         let output = follow(field!(context, VertexContext, output), Memory::Owned).plus(group + lane * 16);
@@ -90,11 +97,13 @@ fn shade<'b>(shader: &Shader, environment: &mut VertexEnvironment<'_, 'b>, outpu
     let outputs = shader.emit(builder, environment)?;
     let zero = builder.f32(0.0);
     let builtin = |wanted, index: usize| {
-        let found = outputs.builtins.iter().find(|&&(builtin, component, _)| (builtin, component as usize) == (wanted, index));
+        let found =
+            outputs.builtins.iter().find(|&&(builtin, component, _)| (builtin, component as usize) == (wanted, index));
         found.map_or(zero, |&(.., value)| value)
     };
     let position = [0, 1, 2, 3].map(|axis| builtin(BuiltIn::Position, axis));
-    let varying = |wanted: &Slot| outputs.slots.iter().find(|(slot, _)| slot == wanted).map_or(zero, |&(_, value)| value);
+    let varying =
+        |wanted: &Slot| outputs.slots.iter().find(|(slot, _)| slot == wanted).map_or(zero, |&(_, value)| value);
     let mut words: Vec<_> = varyings.iter().map(varying).collect();
     words.extend((0..layout.clip_distances).map(|index| builtin(BuiltIn::ClipDistance, index)));
     words.extend((0..layout.cull_distances).map(|index| builtin(BuiltIn::CullDistance, index)));

@@ -65,7 +65,12 @@ impl Pool {
     }
 
     /// As [`Pool::share`], and gives one of the errors if any thread had one.
-    pub fn try_share(&self, count: usize, nanoseconds: u64, worker: impl Fn(&mut Jobs) -> Result<()> + Sync) -> Result<()> {
+    pub fn try_share(
+        &self,
+        count: usize,
+        nanoseconds: u64,
+        worker: impl Fn(&mut Jobs) -> Result<()> + Sync,
+    ) -> Result<()> {
         let error = OnceLock::new();
         self.share(count, nanoseconds, |jobs| _ = worker(jobs).map_err(|found| error.set(found)));
         error.into_inner().map_or(Ok(()), Err)

@@ -6,9 +6,15 @@ use std::{ops::Range, sync::Arc};
 
 #[derive(Clone)]
 enum Source {
-    Counting { first: u32 },
+    Counting {
+        first: u32,
+    },
     /// `available` indices can be read at `address`. Those past them are zero.
-    Buffer { address: u64, index_bytes: u32, available: u32 },
+    Buffer {
+        address: u64,
+        index_bytes: u32,
+        available: u32,
+    },
     /// Whole primitives, with the restarts taken out.
     Assembled(Arc<[u32]>),
 }
@@ -45,7 +51,8 @@ impl Assembly {
 
     /// How far each primitive is from the one before.
     pub fn step(self) -> u32 {
-        let is_connected = matches!(self.topology, Topology::LINE_STRIP | Topology::TRIANGLE_STRIP | Topology::TRIANGLE_FAN);
+        let is_connected =
+            matches!(self.topology, Topology::LINE_STRIP | Topology::TRIANGLE_STRIP | Topology::TRIANGLE_FAN);
         if is_connected { 1 } else { self.corners() }
     }
 
@@ -83,7 +90,13 @@ impl Assembly {
 impl Elements {
     /// # Safety
     /// The index buffer stays readable for as long as the result is used.
-    pub unsafe fn new(topology: Topology, last_provokes: bool, restart: bool, buffer: IndexBuffer, range: DrawRange) -> Elements {
+    pub unsafe fn new(
+        topology: Topology,
+        last_provokes: bool,
+        restart: bool,
+        buffer: IndexBuffer,
+        range: DrawRange,
+    ) -> Elements {
         let assembly = Assembly { topology, last_provokes };
         let skipped = u64::from(range.first) * u64::from(buffer.index_bytes);
         let source = match range.vertex_offset {
@@ -91,12 +104,17 @@ impl Elements {
             Some(_) => Source::Buffer {
                 address: buffer.address.wrapping_add(skipped),
                 index_bytes: buffer.index_bytes,
-                available: (buffer.size.saturating_sub(skipped) / u64::from(buffer.index_bytes.max(1))).min(range.count.into()) as u32,
+                available: (buffer.size.saturating_sub(skipped) / u64::from(buffer.index_bytes.max(1)))
+                    .min(range.count.into()) as u32,
             },
         };
         let vertex_offset = range.vertex_offset.unwrap_or(0) as u32;
         let elements = Elements { source, vertex_offset, assembly, primitives: assembly.primitives(range.count) };
-        if restart && elements.is_indexed() { elements.without_restarts(range.count, buffer.index_bytes) } else { elements }
+        if restart && elements.is_indexed() {
+            elements.without_restarts(range.count, buffer.index_bytes)
+        } else {
+            elements
+        }
     }
 
     fn without_restarts(self, count: u32, index_bytes: u32) -> Elements {
@@ -135,13 +153,24 @@ impl Elements {
                 let (length, offset) = (numbers.len() + places.len(), self.vertex_offset);
                 if places.start < available {
                     // SAFETY: `new` was promised that the buffer is readable, and `available` is within its size.
-                    let all = unsafe { std::slice::from_raw_parts(address as *const u8, available as usize * index_bytes as usize) };
-                    let [start, end] = [places.start, places.end.min(available)].map(|place| place as usize * index_bytes as usize);
+                    let all = unsafe {
+                        std::slice::from_raw_parts(address as *const u8, available as usize * index_bytes as usize)
+                    };
+                    let [start, end] =
+                        [places.start, places.end.min(available)].map(|place| place as usize * index_bytes as usize);
                     let bytes = &all[start..end];
                     match index_bytes {
                         1 => numbers.extend(bytes.iter().map(|&index| offset.wrapping_add(index.into()))),
-                        2 => numbers.extend(bytes.as_chunks().0.iter().map(|&index| offset.wrapping_add(u16::from_le_bytes(index).into()))),
-                        _ => numbers.extend(bytes.as_chunks().0.iter().map(|&index| offset.wrapping_add(u32::from_le_bytes(index)))),
+                        2 => numbers.extend(
+                            bytes
+                                .as_chunks()
+                                .0
+                                .iter()
+                                .map(|&index| offset.wrapping_add(u16::from_le_bytes(index).into())),
+                        ),
+                        _ => numbers.extend(
+                            bytes.as_chunks().0.iter().map(|&index| offset.wrapping_add(u32::from_le_bytes(index))),
+                        ),
                     }
                 }
                 numbers.resize(length, offset);

@@ -54,7 +54,15 @@ impl Binner {
 
     /// `bounds` are the pixels that the primitive may cover, and are not empty.
     #[inline]
-    pub fn add(&mut self, arena: &Arena, pass: &Pass, work: u32, layer: u32, bounds: Rect, primitive: Primitive) -> Result<()> {
+    pub fn add(
+        &mut self,
+        arena: &Arena,
+        pass: &Pass,
+        work: u32,
+        layer: u32,
+        bounds: Rect,
+        primitive: Primitive,
+    ) -> Result<()> {
         if self.free.is_empty() {
             self.chunk_start = arena.allocate((CHUNK * PRIMITIVE_BYTES) as usize)?;
             self.free = self.chunk_start..self.chunk_start + CHUNK * PRIMITIVE_BYTES;
@@ -73,7 +81,9 @@ impl Binner {
                 // Counted whether or not a run is added, which depends on where chunks happen to end.
                 self.batch.bytes += size_of::<Run>();
                 match runs.get_mut(self.newest[tile as usize] as usize) {
-                    Some(run) if run.tile == tile && run.work == work && first.wrapping_sub(run.end) <= gap => run.end = end,
+                    Some(run) if run.tile == tile && run.work == work && first.wrapping_sub(run.end) <= gap => {
+                        run.end = end
+                    }
                     _ => {
                         self.newest[tile as usize] = runs.len() as u32;
                         runs.push(Run { tile, work, first, end });

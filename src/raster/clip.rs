@@ -57,12 +57,18 @@ impl Volume<'_> {
     pub fn clip(&self, inputs: &[Input]) -> SmallVec<[Corner; 8]> {
         let point = |(index, input): (usize, &Input)| Point {
             position: input.position.map(f64::from),
-            distances: array::from_fn(|at| input.distances.get(at).map_or(0.0, |&distance| distance.clamp(f32::MIN, f32::MAX).into())),
+            distances: array::from_fn(|at| {
+                input.distances.get(at).map_or(0.0, |&distance| distance.clamp(f32::MIN, f32::MAX).into())
+            }),
             weights: [1, 2].map(|vertex| f64::from(index == vertex)),
             screen: input.screen,
         };
         let mut points: SmallVec<[Point; 8]> = inputs.iter().enumerate().map(point).collect();
-        if !points.iter().flat_map(|point| point.position.iter().chain(&point.distances)).all(|number| number.is_finite()) {
+        if !points
+            .iter()
+            .flat_map(|point| point.position.iter().chain(&point.distances))
+            .all(|number| number.is_finite())
+        {
             return SmallVec::new();
         }
         for plane in 0..FIXED_PLANES + inputs[0].distances.len() {
@@ -94,7 +100,8 @@ impl Volume<'_> {
         let Viewport { scale, offset } = self.viewport;
         let screen = |axis: usize| point.position[axis] * inverse_w * f64::from(scale[axis]) + f64::from(offset[axis]);
         let [x, y] = [0, 1].map(|axis| {
-            (screen(axis).clamp(GUARD_BAND[0].into(), GUARD_BAND[1].into()) * f64::from(1 << SUB_PIXEL_BITS)).round_ties_even() as i32
+            (screen(axis).clamp(GUARD_BAND[0].into(), GUARD_BAND[1].into()) * f64::from(1 << SUB_PIXEL_BITS))
+                .round_ties_even() as i32
         });
         ScreenVertex { x, y, z: screen(2) as f32, inverse_w: inverse_w as f32 }
     }

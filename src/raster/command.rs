@@ -1,10 +1,10 @@
 //! What the renderer is asked to do.
 
+pub use crate::routine::context::VertexBuffer;
 use crate::{
     pipeline::{GraphicsState, MAX_COLOR_ATTACHMENTS, MAX_VERTEX_BINDINGS},
     resource::{Bindings, Surface},
 };
-pub use crate::routine::context::VertexBuffer;
 use ash::vk;
 use std::sync::Arc;
 

@@ -30,7 +30,9 @@ pub(super) fn in_samples(lanes: u16, mask: Coverage) -> Coverage {
 
 /// Every lane of each sample whose bit is set.
 pub(super) fn sample_lanes(sample_mask: u32, samples: u32) -> Coverage {
-    let bits = (0..samples).filter(|sample| sample_mask >> sample & 1 != 0).fold(0u128, |bits, sample| bits | 0xffff << (16 * sample));
+    let bits = (0..samples)
+        .filter(|sample| sample_mask >> sample & 1 != 0)
+        .fold(0u128, |bits, sample| bits | 0xffff << (16 * sample));
     [bits as u64, (bits >> 64) as u64]
 }
 
@@ -44,13 +46,19 @@ struct Edge<S: Simd, const SAMPLES: usize> {
 }
 
 #[inline(always)]
-fn edge<S: Simd, const SAMPLES: usize>(simd: S, primitive: &Primitive, from: usize, origin: [i32; 2]) -> Edge<S, SAMPLES> {
+fn edge<S: Simd, const SAMPLES: usize>(
+    simd: S,
+    primitive: &Primitive,
+    from: usize,
+    origin: [i32; 2],
+) -> Edge<S, SAMPLES> {
     let (x, y, to) = (primitive.x[from], primitive.y[from], (from + 1) % 3);
     let step = [y - primitive.y[to], primitive.x[to] - x];
     // A sample on the edge belongs to the triangle only if this is a left or a top edge.
     let excluded = i64::from((step[0] < 0) | ((step[0] == 0) & (step[1] <= 0)));
     let along = |axis: usize, distance: i32| i64::from(step[axis]) * i64::from(distance);
-    let at_corner = along(0, (origin[0] << SUB_PIXEL_BITS) - x) + along(1, (origin[1] << SUB_PIXEL_BITS) - y) - excluded;
+    let at_corner =
+        along(0, (origin[0] << SUB_PIXEL_BITS) - x) + along(1, (origin[1] << SUB_PIXEL_BITS) - y) - excluded;
     let mut at_origin = [0; SAMPLES];
     for (value, &[x, y]) in at_origin.iter_mut().zip(sample_positions(SAMPLES as u32)) {
         let exact = at_corner + ((along(0, x.into()) + along(1, y.into())) << (SUB_PIXEL_BITS - 4));
@@ -82,7 +90,8 @@ fn classify_row<S: Simd, const SAMPLES: usize>(simd: S, edges: &[Edge<S, SAMPLES
     for (index, Edge { step, at_origin, .. }) in edges.iter().enumerate() {
         let corners = columns * step[0] + row * BLOCK * step[1];
         let extreme = |pick: fn(i32, i32) -> i32| {
-            at_origin.iter().fold(at_origin[0], |best, &value| pick(best, value)) + (pick(step[0], 0) + pick(step[1], 0)) * (BLOCK - 1)
+            at_origin.iter().fold(at_origin[0], |best, &value| pick(best, value))
+                + (pick(step[0], 0) + pick(step[1], 0)) * (BLOCK - 1)
         };
         (most[index], least[index]) = (corners + extreme(i32::max), corners + extreme(i32::min));
     }
@@ -106,12 +115,14 @@ pub(super) fn cover<S: Simd, const SAMPLES: usize>(
     if start[0] >= end[0] || start[1] >= end[1] {
         return 0;
     }
-    let edges: [Edge<S, SAMPLES>; 3] = [edge(simd, primitive, 0, origin), edge(simd, primitive, 1, origin), edge(simd, primitive, 2, origin)];
+    let edges: [Edge<S, SAMPLES>; 3] =
+        [edge(simd, primitive, 0, origin), edge(simd, primitive, 1, origin), edge(simd, primitive, 2, origin)];
     let (first_column, last_column) = (start[0] >> 2, (end[0] - 1) >> 2);
     let columns = (u16::MAX << first_column) & (u16::MAX >> (15 - last_column));
     let mut count = 0;
     for row in start[1] >> 2..(end[1] + BLOCK - 1) >> 2 {
-        let (touched, whole) = if last_column - first_column < 3 { (columns, 0) } else { classify_row(simd, &edges, row) };
+        let (touched, whole) =
+            if last_column - first_column < 3 { (columns, 0) } else { classify_row(simd, &edges, row) };
         let row_lanes = lanes_between(1, row, start[1], end[1]);
         let mut left = touched & columns;
         while left != 0 {
@@ -123,13 +134,18 @@ pub(super) fn cover<S: Simd, const SAMPLES: usize>(
                 for sample in 0..SAMPLES {
                     let mut values = [edges[0].in_block; 3];
                     for (value, edge) in values.iter_mut().zip(&edges) {
-                        *value = edge.in_block + (edge.at_origin[sample] + (edge.step[0] * column + edge.step[1] * row) * BLOCK);
+                        *value = edge.in_block
+                            + (edge.at_origin[sample] + (edge.step[0] * column + edge.step[1] * row) * BLOCK);
                     }
                     inside[sample / 4] |= u64::from(not_negative(values)) << (sample % 4 * 16);
                 }
                 coverage = [coverage[0] & inside[0], coverage[1] & inside[1]];
             }
-            blocks[count] = Block { coverage, primitive: offset, place: (row as u32 * BLOCKS_ACROSS + column as u32) * BLOCK_BYTES };
+            blocks[count] = Block {
+                coverage,
+                primitive: offset,
+                place: (row as u32 * BLOCKS_ACROSS + column as u32) * BLOCK_BYTES,
+            };
             count += usize::from(coverage[0] | coverage[1] != 0);
         }
     }

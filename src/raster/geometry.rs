@@ -42,7 +42,14 @@ pub(super) struct GeometryWorker {
 impl GeometryWorker {
     /// # Safety
     /// What the draws refer to is alive.
-    pub unsafe fn run(&mut self, runtime: &Runtime, arena: &Arena, pass: &Pass, works: &[Work], segments: &[Segment]) -> Result<Batch> {
+    pub unsafe fn run(
+        &mut self,
+        runtime: &Runtime,
+        arena: &Arena,
+        pass: &Pass,
+        works: &[Work],
+        segments: &[Segment],
+    ) -> Result<Batch> {
         for segment in segments {
             match &works[segment.work as usize] {
                 // SAFETY: the caller's promise.
@@ -50,8 +57,12 @@ impl GeometryWorker {
                 Work::Clear(clear) => {
                     let rect = Rect::from_vk(clear.rect.rect).intersect(pass.area);
                     let asked = |layer: u32| layer.wrapping_sub(clear.rect.base_array_layer) < clear.rect.layer_count;
-                    let cleared = |&layer: &u32| !rect.is_empty() && pass.has_layer(layer) && (pass.view_mask != 0 || asked(layer));
-                    (0..pass.layers).filter(cleared).for_each(|layer| self.binner.add_clear(pass, segment.work, layer, rect));
+                    let cleared = |&layer: &u32| {
+                        !rect.is_empty() && pass.has_layer(layer) && (pass.view_mask != 0 || asked(layer))
+                    };
+                    (0..pass.layers)
+                        .filter(cleared)
+                        .for_each(|layer| self.binner.add_clear(pass, segment.work, layer, rect));
                 }
             }
         }
@@ -87,7 +98,11 @@ impl GeometryWorker {
     /// Lists the vertices once for each instance, in whole vectors. Gives the distance between instances, and the count.
     fn repeat_for_instances(&mut self, draw: &Draw, segment: &Segment) -> (usize, usize) {
         let (distinct, last) = (self.vertex_ids.len(), self.vertex_ids[self.vertex_ids.len() - 1]);
-        let stride = if segment.mixes_instances || segment.instances.len() == 1 { distinct } else { distinct.next_multiple_of(LANES) };
+        let stride = if segment.mixes_instances || segment.instances.len() == 1 {
+            distinct
+        } else {
+            distinct.next_multiple_of(LANES)
+        };
         self.vertex_ids.resize(stride, last);
         (1..segment.instances.len()).for_each(|_| self.vertex_ids.extend_from_within(..stride));
         self.instance_ids.clear();
@@ -100,7 +115,14 @@ impl GeometryWorker {
         (stride, count)
     }
 
-    unsafe fn draw(&mut self, runtime: &Runtime, arena: &Arena, pass: &Pass, draw: &Draw, segment: &Segment) -> Result<()> {
+    unsafe fn draw(
+        &mut self,
+        runtime: &Runtime,
+        arena: &Arena,
+        pass: &Pass,
+        draw: &Draw,
+        segment: &Segment,
+    ) -> Result<()> {
         let (plan, assembly) = (&draw.plan, draw.elements.assembly);
         let span = assembly.span(&segment.primitives);
         self.find_distinct_vertices(draw, span.clone());
@@ -127,7 +149,8 @@ impl GeometryWorker {
             for primitive in segment.primitives.clone() {
                 let vertex = |place: u32| {
                     // The centre of a fan is before the span, and last in the list.
-                    let slot = first + self.slots[(place.wrapping_sub(span.start) as usize).min(self.slots.len() - 1)] as usize;
+                    let slot = first
+                        + self.slots[(place.wrapping_sub(span.start) as usize).min(self.slots.len() - 1)] as usize;
                     vertices + (slot / LANES * group_bytes + slot % LANES * 16) as u32
                 };
                 // SAFETY: these are vertices that the routine has just written.

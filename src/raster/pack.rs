@@ -63,8 +63,12 @@ pub(super) fn pack_quads(blocks: &[Block], may_overlap: bool, packed: &mut Vec<Q
             let lane = left.trailing_zeros();
             left &= left - 1;
             let (place, coverage) = (block.place + lane * 4, block.coverage.map(|word| word >> lane & FIRST_QUAD));
-            let shares = |slot: usize| (open.coverage[0] >> (4 * slot) & coverage[0]) | (open.coverage[1] >> (4 * slot) & coverage[1]) != 0;
-            if filled == 4 || may_overlap && (0..4).fold(false, |any, slot| any | ((open.places[slot] == place) & shares(slot))) {
+            let shares = |slot: usize| {
+                (open.coverage[0] >> (4 * slot) & coverage[0]) | (open.coverage[1] >> (4 * slot) & coverage[1]) != 0
+            };
+            if filled == 4
+                || may_overlap && (0..4).fold(false, |any, slot| any | ((open.places[slot] == place) & shares(slot)))
+            {
                 close(open, filled);
                 (open.coverage, filled) = ([0; 2], 0);
             }

@@ -160,7 +160,14 @@ pub(super) struct Draw {
 }
 
 impl Draw {
-    pub fn new(pass: &Pass, plan: Arc<Plan>, bound: &DrawState, range: DrawRange, elements: Elements, view: u32) -> Draw {
+    pub fn new(
+        pass: &Pass,
+        plan: Arc<Plan>,
+        bound: &DrawState,
+        range: DrawRange,
+        elements: Elements,
+        view: u32,
+    ) -> Draw {
         let state = &bound.state;
         let vk::Viewport { x, y, width, height, min_depth, max_depth } = state.viewport;
         let (depth_scale, depth_offset) = match state.raster.negative_one_to_one {

@@ -104,7 +104,8 @@ impl Renderer {
         let state = &bound.state;
         if !self.plan.as_ref().is_some_and(|plan| Arc::ptr_eq(&plan.state, state)) {
             let samples = self.pass.samples.unwrap_or(state.multisample.samples);
-            self.plan = Plan::new(&self.runtime, state, &self.pass.layout, samples, self.counter.is_some()).map(Arc::new);
+            self.plan =
+                Plan::new(&self.runtime, state, &self.pass.layout, samples, self.counter.is_some()).map(Arc::new);
         }
         let Some(plan) = self.plan.clone() else { return Ok(()) };
         let (last_provokes, restart) = (state.raster.last_vertex_provokes, state.primitive_restart);
@@ -151,7 +152,8 @@ impl Renderer {
     }
 
     pub fn clear(&mut self, clear: &Clear) -> Result<()> {
-        let segment = Segment { work: self.works.len() as u32, primitives: 0..1, instances: 0..1, mixes_instances: false };
+        let segment =
+            Segment { work: self.works.len() as u32, primitives: 0..1, instances: 0..1, mixes_instances: false };
         self.works.push(Work::Clear(*clear));
         self.queue(segment, self.pass.tile_count() * size_of::<super::bins::Run>())
     }
@@ -189,7 +191,8 @@ impl Renderer {
     }
 
     fn run_geometry(&mut self) -> Result<()> {
-        let (segments, nanoseconds) = (std::mem::take(&mut self.segments), std::mem::take(&mut self.queued_nanoseconds));
+        let (segments, nanoseconds) =
+            (std::mem::take(&mut self.segments), std::mem::take(&mut self.queued_nanoseconds));
         self.queued_bytes = 0;
         if self.arena.is_none() {
             self.arena = Some(Arena::new()?);
@@ -200,7 +203,8 @@ impl Renderer {
             size += segment.size();
             size >= BATCH_PRIMITIVES[0] as usize && std::mem::take(&mut size) > 0
         };
-        let batches: Vec<(&[Segment], OnceLock<Batch>)> = segments.split_inclusive(ends_batch).map(|part| (part, OnceLock::new())).collect();
+        let batches: Vec<(&[Segment], OnceLock<Batch>)> =
+            segments.split_inclusive(ends_batch).map(|part| (part, OnceLock::new())).collect();
         runtime.pool.try_share(batches.len(), nanoseconds, |jobs| {
             geometry_workers.with(|worker| {
                 worker.binner.restart(pass);
@@ -234,18 +238,26 @@ impl Renderer {
         self.bins.sort(&self.batches, self.pass.tile_count());
         let (blocks, nanoseconds) = self.announce_blocks();
         self.batches.clear();
-        let Renderer { runtime, arena: Some(arena), pass, works, bins, settled, tile_workers, .. } = self else { return Ok(()) };
-        let clears = pass.attachments.map(|attachment| Some(texel::pack(attachment?.surface.format, attachment?.clear?)));
+        let Renderer { runtime, arena: Some(arena), pass, works, bins, settled, tile_workers, .. } = self else {
+            return Ok(());
+        };
+        let clears =
+            pass.attachments.map(|attachment| Some(texel::pack(attachment?.surface.format, attachment?.clear?)));
         let scene = Scene { runtime, arena, pass, works, clears, settles, is_last, may_pack: blocks >= FEW_BLOCKS };
-        let acts_everywhere = settles && pass.attachments.iter().flatten().any(|it| it.clear.is_some() || it.resolve.is_some());
-        let is_busy = |&tile: &usize| pass.has_layer(pass.tile_place(tile as u32).1) && (acts_everywhere || !bins.of(tile).is_empty());
+        let acts_everywhere =
+            settles && pass.attachments.iter().flatten().any(|it| it.clear.is_some() || it.resolve.is_some());
+        let is_busy = |&tile: &usize| {
+            pass.has_layer(pass.tile_place(tile as u32).1) && (acts_everywhere || !bins.of(tile).is_empty())
+        };
         let tiles: Vec<usize> = (0..pass.tile_count()).filter(is_busy).collect();
         let nanoseconds = nanoseconds + tiles.len() as u64 * u64::from(pass.planes) * PLANE_NANOSECONDS;
         let result = runtime.pool.try_share(tiles.len(), nanoseconds, |jobs| {
             tile_workers.with(|worker| {
                 jobs.map(|job| tiles[job]).try_for_each(|tile| {
                     // SAFETY: `begin` and `draw` were promised live memory, and each tile is one job.
-                    let now = unsafe { worker.draw(&scene, tile as u32, bins.of(tile), settled[tile].load(Ordering::Relaxed)) }?;
+                    let now = unsafe {
+                        worker.draw(&scene, tile as u32, bins.of(tile), settled[tile].load(Ordering::Relaxed))
+                    }?;
                     settled[tile].store(now, Ordering::Relaxed);
                     Ok(())
                 })

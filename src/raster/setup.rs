@@ -53,7 +53,8 @@ fn area([a, b, c]: &[Corner; 3]) -> i64 {
 #[inline]
 fn planes_of([a, b, c]: &[Corner; 3], area: i64) -> impl Fn([f32; 3], u32) -> Plane {
     let (a, scale) = (a.vertex, SUB_PIXELS / area as f32);
-    let [[x1, y1], [x2, y2]] = [b.vertex, c.vertex].map(|to| [(to.x - a.x) as f32 * scale, (to.y - a.y) as f32 * scale]);
+    let [[x1, y1], [x2, y2]] =
+        [b.vertex, c.vertex].map(|to| [(to.x - a.x) as f32 * scale, (to.y - a.y) as f32 * scale]);
     move |[at_origin, second, third], vertex| {
         let (second, third) = (second - at_origin, third - at_origin);
         Plane { at_origin, per_x: second * y2 - third * y1, per_y: third * x1 - second * x2, vertex }
@@ -81,11 +82,29 @@ impl<'s> SetUp<'s> {
     pub fn new(arena: &'s Arena, pass: &'s Pass, draw: &'s Draw, work: u32, binner: &'s mut Binner) -> SetUp<'s> {
         let raster = draw.plan.state.raster;
         let back = [vk::FrontFace::CLOCKWISE, vk::FrontFace::COUNTER_CLOCKWISE].map(|other| raster.front_face == other);
-        let culled = back.map(|back| raster.cull_mode.contains(if back { vk::CullModeFlags::BACK } else { vk::CullModeFlags::FRONT }));
-        let offsets = sample_positions(draw.plan.samples).as_flattened().iter().map(|&offset| i32::from(offset) << (SUB_PIXEL_BITS - 4));
+        let culled = back.map(|back| {
+            raster.cull_mode.contains(if back { vk::CullModeFlags::BACK } else { vk::CullModeFlags::FRONT })
+        });
+        let offsets = sample_positions(draw.plan.samples)
+            .as_flattened()
+            .iter()
+            .map(|&offset| i32::from(offset) << (SUB_PIXEL_BITS - 4));
         let sample_span = offsets.fold([i32::MAX, 0], |[low, high], offset| [low.min(offset), high.max(offset)]);
         let (corners, provoking) = (draw.elements.assembly.corners() as usize, draw.elements.assembly.provoking());
-        SetUp { arena, pass, draw, work, binner, raster, layout: draw.plan.layout, corners, provoking, culled, back, sample_span }
+        SetUp {
+            arena,
+            pass,
+            draw,
+            work,
+            binner,
+            raster,
+            layout: draw.plan.layout,
+            corners,
+            provoking,
+            culled,
+            back,
+            sample_span,
+        }
     }
 
     #[inline]
@@ -156,7 +175,8 @@ impl<'s> SetUp<'s> {
         let end = [a.x.max(b.x).max(c.x), a.y.max(b.y).max(c.y)].map(|high| ((high - first - 1) >> SUB_PIXEL_BITS) + 1);
         let bounds = Rect { start, end }.intersect(limits);
         let provoking = whole.vertices[self.provoking];
-        let layer = if self.layout.layer { self.word(provoking, self.layout.layer_word()) } else { self.draw.constants.view };
+        let layer =
+            if self.layout.layer { self.word(provoking, self.layout.layer_word()) } else { self.draw.constants.view };
         if area == 0 || bounds.is_empty() || layer >= self.pass.layers {
             return Ok(());
         }
@@ -186,7 +206,9 @@ impl<'s> SetUp<'s> {
     fn unusual(&mut self, whole: Whole) -> Result<()> {
         let input = |&vertex: &u32| Input {
             position: self.read(vertex, CLIP_CELL * CELL_BYTES),
-            distances: (self.layout.first_clip_distance()..self.layout.first_cull_distance()).map(|word| self.word(vertex, word)).collect(),
+            distances: (self.layout.first_clip_distance()..self.layout.first_cull_distance())
+                .map(|word| self.word(vertex, word))
+                .collect(),
             screen: Some(self.read::<ScreenVertex>(vertex, 0)).filter(|screen| screen.x != CLIPPED),
         };
         let inputs: smallvec::SmallVec<[Input; 3]> = whole.vertices[..self.corners].iter().map(input).collect();
@@ -205,9 +227,11 @@ impl<'s> SetUp<'s> {
                 }
                 let largest = fan.max_by_key(|triangle| area(triangle).abs()).expect("there are three corners");
                 let Some(whole) = self.facing(whole, &largest, area(&largest)) else { return Ok(()) };
-                corners.iter().zip(corners.iter().cycle().skip(1)).try_for_each(|(&from, &to)| match self.raster.polygon_mode {
-                    vk::PolygonMode::POINT => self.point(whole, from, false),
-                    _ => self.line(whole, from, to),
+                corners.iter().zip(corners.iter().cycle().skip(1)).try_for_each(|(&from, &to)| {
+                    match self.raster.polygon_mode {
+                        vk::PolygonMode::POINT => self.point(whole, from, false),
+                        _ => self.line(whole, from, to),
+                    }
                 })
             }
             _ => Ok(()),
@@ -222,7 +246,11 @@ impl<'s> SetUp<'s> {
     fn point(&mut self, whole: Whole, centre: Corner, own_coordinates: bool) -> Result<()> {
         let size_at = |vertex: usize| self.word::<f32>(whole.vertices[vertex], self.layout.point_size_word());
         let [second, third] = centre.weights;
-        let size = if self.layout.point_size { size_at(0) * (1.0 - second - third) + size_at(1) * second + size_at(2) * third } else { 1.0 };
+        let size = if self.layout.point_size {
+            size_at(0) * (1.0 - second - third) + size_at(1) * second + size_at(2) * third
+        } else {
+            1.0
+        };
         let half = (size.clamp(1.0, MAX_POINT_SIZE) * SUB_PIXELS / 2.0).round() as i32;
         let corner = |[s, t]: [i32; 2]| Corner {
             weights: if own_coordinates { [s as f32, t as f32] } else { centre.weights },

@@ -93,7 +93,8 @@ impl TileWorker {
 }
 
 fn relative(rect: Rect, origin: [i32; 2]) -> Rect {
-    let [start, end] = [rect.start, rect.end].map(|corner| [0, 1].map(|axis| corner[axis].saturating_sub(origin[axis])));
+    let [start, end] =
+        [rect.start, rect.end].map(|corner| [0, 1].map(|axis| corner[axis].saturating_sub(origin[axis])));
     Rect { start, end }.intersect(Rect { start: [0; 2], end: [TILE_SIZE as i32; 2] })
 }
 
@@ -114,7 +115,8 @@ impl Tile<'_> {
 
     fn fill(&mut self, planes: Planes, rect: Rect, words: [u32; 4]) {
         for sample in 0..self.scene.pass.samples.unwrap_or(1) {
-            (0..planes.format.words()).for_each(|word| fill(self.planes(planes.offset(sample, word)), rect, words[word]));
+            (0..planes.format.words())
+                .for_each(|word| fill(self.planes(planes.offset(sample, word)), rect, words[word]));
         }
     }
 
@@ -230,7 +232,9 @@ impl Tile<'_> {
         let (Rect { start, end }, samples) = (self.area, sample_lanes(!0, self.scene.pass.samples.unwrap_or(1)));
         (0..).zip(hidden.0.chunks(BLOCKS_ACROSS as usize)).all(|(row, blocks)| {
             let lanes = lanes_between(1, row, start[1], end[1]);
-            (0..).zip(blocks).all(|(column, &block)| block == in_samples(lanes & lanes_between(0, column, start[0], end[0]), samples))
+            (0..).zip(blocks).all(|(column, &block)| {
+                block == in_samples(lanes & lanes_between(0, column, start[0], end[0]), samples)
+            })
         })
     }
 
@@ -244,7 +248,8 @@ impl Tile<'_> {
             let mut hidden = Hidden([[0; 2]; TILE_BLOCKS]);
             for (work, blocks) in waiting[..=last].iter_mut().rev() {
                 let shading = parts(*work).1;
-                blocks.start += hidden.remove_from(&mut self.worker.blocks[blocks.clone()], shading.can_be_hidden, shading.hides);
+                blocks.start +=
+                    hidden.remove_from(&mut self.worker.blocks[blocks.clone()], shading.can_be_hidden, shading.hides);
             }
             let colors = parts(waiting[last].0).1.usage.used;
             if colors & !self.present != 0 && self.is_all_hidden(&hidden) {
@@ -290,7 +295,8 @@ impl Tile<'_> {
                 Some((surface, mode)) => {
                     let resolved = Planes { first: pass.planes, ..planes };
                     let all = self.planes(0).as_mut_ptr().cast::<u8>();
-                    let [source, destination] = [planes, resolved].map(|planes| all.wrapping_add(planes.offset(0, 0) as usize));
+                    let [source, destination] =
+                        [planes, resolved].map(|planes| all.wrapping_add(planes.offset(0, 0) as usize));
                     let routine = runtime.resolve_routine(planes.format, attachment.surface.samples, mode);
                     routine.expect(TILE_BLOCKS as u64);
                     // SAFETY: both sets of planes are in this worker's memory.

@@ -13,7 +13,11 @@ const PLANE_WORDS: usize = PLANE_BYTES as usize / 4;
 /// Where a pixel is in a plane, in words.
 #[inline(always)]
 fn word_index(x: usize, y: usize) -> usize {
-    ((y / 4 * BLOCKS_ACROSS as usize + x / 4) * BLOCK_BYTES as usize / 4) + (y & 2) * 4 + (x & 2) * 2 + (y & 1) * 2 + (x & 1)
+    ((y / 4 * BLOCKS_ACROSS as usize + x / 4) * BLOCK_BYTES as usize / 4)
+        + (y & 2) * 4
+        + (x & 2) * 2
+        + (y & 1) * 2
+        + (x & 1)
 }
 
 /// Sets the pixels of `rect`, which is relative to the tile, in one plane.
@@ -62,7 +66,8 @@ impl Window<'_> {
     }
 
     unsafe fn copy_texels<const BYTES: usize, const STORE: bool>(&self, planes: &mut [u32]) {
-        let ([left, top], [right, bottom]) = (self.rect.start.map(|at| at as usize), self.rect.end.map(|at| at as usize));
+        let ([left, top], [right, bottom]) =
+            (self.rect.start.map(|at| at as usize), self.rect.end.map(|at| at as usize));
         let row = |y: usize| {
             let pixel = [self.origin[0] as u32 + left as u32, self.origin[1] as u32 + y as u32];
             let first = self.surface.texel_address(pixel, self.layer, self.sample) as *mut [u8; BYTES];
@@ -83,7 +88,8 @@ impl Window<'_> {
                 y += 1;
                 continue;
             }
-            let ((upper, upper_rest), (lower, lower_rest)) = (row(y).as_chunks_mut::<4>(), row(y + 1).as_chunks_mut::<4>());
+            let ((upper, upper_rest), (lower, lower_rest)) =
+                (row(y).as_chunks_mut::<4>(), row(y + 1).as_chunks_mut::<4>());
             let first = word_index(left, y);
             for (block, (upper, lower)) in upper.iter_mut().zip(lower).enumerate() {
                 exchange_half_block::<BYTES, STORE>([upper, lower], &mut planes[first + block * 16..]);

@@ -47,7 +47,12 @@ impl ColorTarget {
 }
 
 /// `sources` are the output and, for dual-source blending, its second index.
-pub fn write_color<'b>(fragments: &Fragments<'b>, target: &ColorTarget, samples: &[Sample<'b>], sources: [Color<'b>; 2]) {
+pub fn write_color<'b>(
+    fragments: &Fragments<'b>,
+    target: &ColorTarget,
+    samples: &[Sample<'b>],
+    sources: [Color<'b>; 2],
+) {
     let format = target.planes.format;
     let encoded = texel::encode(format, sources[0]);
     let constants = field!(fragments.draw, DrawConstants, blend_constants).load_words(Type::F32, 4);

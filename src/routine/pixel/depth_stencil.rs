@@ -60,7 +60,8 @@ impl DepthStencilTests {
     }
 
     pub fn writes_stencil(&self) -> bool {
-        let keeps = |face: &StencilFace| [face.on_stencil_fail, face.on_depth_fail, face.on_pass] == [StencilOp::KEEP; 3];
+        let keeps =
+            |face: &StencilFace| [face.on_stencil_fail, face.on_depth_fail, face.on_pass] == [StencilOp::KEEP; 3];
         self.stencil.is_some_and(|(_, faces)| !faces.iter().all(keeps))
     }
 
@@ -76,7 +77,8 @@ impl DepthStencilTests {
             let range = field!(draw, DrawConstants, depth_range).load_words(Type::F32, 2);
             let old = fragments.load(planes, sample.index);
             let new = texel::encode(planes.format, [depth.clamp(range[0], range[1]); 4]);
-            let [a, b] = [new[0], old[0]].map(|word| if planes.format.numeric.is_float() { word.as_float() } else { word });
+            let [a, b] =
+                [new[0], old[0]].map(|word| if planes.format.numeric.is_float() { word.as_float() } else { word });
             let passes = compare(op, a, b);
             (planes, old, new, passes)
         });
@@ -93,7 +95,9 @@ impl DepthStencilTests {
         let is_back = fragments.triangle.is_back();
         let by_face = |[front, back]: [Val<'b>; 2]| is_back.select(back, front);
         let values = [0, 1].map(|face| {
-            field!(fragments.draw, DrawConstants, stencil).at(face * size_of::<StencilValues>()).load_words(Type::I32, 3)
+            field!(fragments.draw, DrawConstants, stencil)
+                .at(face * size_of::<StencilValues>())
+                .load_words(Type::I32, 3)
         });
         let [reference, compare_mask, write_mask] = [0, 1, 2].map(|word| by_face([values[0][word], values[1][word]]));
         let old = fragments.load(planes, sample.index)[0];
@@ -101,7 +105,10 @@ impl DepthStencilTests {
         if self.writes_stencil() {
             let step = |op| step_stencil(op, old, reference);
             let new = by_face(faces.map(|face| {
-                passes.select(depth_passes.select(step(face.on_pass), step(face.on_depth_fail)), step(face.on_stencil_fail))
+                passes.select(
+                    depth_passes.select(step(face.on_pass), step(face.on_depth_fail)),
+                    step(face.on_stencil_fail),
+                )
             }));
             fragments.store(planes, sample, &[old ^ (old ^ new) & write_mask], Some(&[old]));
         }

@@ -58,9 +58,10 @@ impl<'b> Triangle<'b> {
 
     pub fn linear_weights(self, position: Position<'b>) -> Weights<'b> {
         [1, 2].map(|index| {
- let plane = self.weight_plane(index);
- let clip_w = self.vertex(plane).at(CLIP_CELL * CELL_BYTES + 12).load(Type::F32);
- self.evaluate(plane, position) * clip_w })
+            let plane = self.weight_plane(index);
+            let clip_w = self.vertex(plane).at(CLIP_CELL * CELL_BYTES + 12).load(Type::F32);
+            self.evaluate(plane, position) * clip_w
+        })
     }
 
     fn vertex(self, plane: Address<'b>) -> Address<'b> {

@@ -26,10 +26,12 @@ pub fn resolve(builder: &Builder, format: &'static Format, samples: u32, mode: M
     builder.repeat(builder.u32(0), builder.u32(BLOCKS_ACROSS * BLOCKS_ACROSS * BLOCK_BYTES), BLOCK_BYTES, |block| {
         let lane = block + builder.lane_id() * 4;
         let word = |sample, word| source.plus(lane).at(planes.offset(sample, word) as usize).load(Type::I32);
-        let texels: Vec<Words> = (0..samples).map(|at| (0..format.words()).map(|index| word(at, index)).collect()).collect();
+        let texels: Vec<Words> =
+            (0..samples).map(|at| (0..format.words()).map(|index| word(at, index)).collect()).collect();
         let pairs = texels.iter().flat_map(|texel| texel.iter().zip(&texels[0]));
         let differences = pairs.fold(builder.u32(0), |bits, (&word, &first)| bits | word ^ first);
-        let result = builder.branch(differences.eq(0), Hint::None, || texels[0].clone(), || reduce(format, &texels, mode));
+        let result =
+            builder.branch(differences.eq(0), Hint::None, || texels[0].clone(), || reduce(format, &texels, mode));
         for (index, word) in result.into_iter().enumerate() {
             destination.plus(lane).at(planes.offset(0, index) as usize).store(word);
         }
