@@ -1,0 +1,13 @@
+//! A distance field with soft shadows and ambient occlusion: long, divergent loops of arithmetic.
+
+use super::prelude::*;
+
+pub fn prepare(device: &Device, size: Size) -> Result<Job> {
+    let (width, height) = size.pick((128, 72), (640, 360));
+    let screen = device.image(ImageDesc::d2(Format::B8G8R8A8_SRGB, width, height).usage(Usage::COLOR_ATTACHMENT))?;
+    let target = Target::new([screen.overwritten()]);
+    let pipeline = device.graphics(shader!("cover.vert"), shader!("ray_march.frag")).build(&target)?;
+    Ok(Job::picture(device, &screen, move |cmd| {
+        cmd.begin(&target).bind(&pipeline).push_constants(0, &1.3f32).draw(0..3, 0..1).end();
+    }))
+}
