@@ -1,0 +1,170 @@
+//! Commands that bind pipelines, descriptors and push data.
+
+use super::CommandBuffer;
+use crate::{
+    abi::{Array, Valid},
+    descriptor::{
+        layout::PipelineLayout,
+        write::{Contents, Template},
+    },
+    pipeline::{Pipeline, graphics::GraphicsPipeline},
+};
+use ash::vk::{self, PipelineBindPoint, ShaderStageFlags as Stages};
+use std::{cell::Cell, ffi::c_void, iter, sync::Arc};
+use tachylite::resource::{Bindings, Table};
+use tachylite_headers::{BindHeapInfoEXT, PushDataInfoEXT};
+
+fn stages_of(point: PipelineBindPoint) -> Stages {
+    if point == PipelineBindPoint::COMPUTE { Stages::COMPUTE } else { Stages::ALL_GRAPHICS }
+}
+
+impl CommandBuffer {
+    /// Changes the bindings of each bind point that has one of the stages.
+    fn change_bindings(&mut self, stages: Stages, change: impl Fn(&mut Bindings)) {
+        if stages.intersects(Stages::ALL_GRAPHICS) {
+            change(&mut self.graphics().bindings);
+        }
+        if stages.contains(Stages::COMPUTE) {
+            change(&mut self.bound.compute_bindings);
+        }
+    }
+
+    fn bind_graphics(&mut self, pipeline: &GraphicsPipeline) {
+        self.set_strides(pipeline.strides.iter().copied());
+        if self.bound.preset.as_ref().is_some_and(|preset| Arc::ptr_eq(preset, &pipeline.state)) {
+            return;
+        }
+        let mut state = pipeline.state.clone();
+        if !pipeline.dynamic.is_empty() {
+            pipeline.dynamic.copy(Arc::make_mut(&mut state), &self.bound.graphics.state);
+        }
+        self.graphics().state = state;
+        self.bound.preset = Some(pipeline.state.clone());
+    }
+
+    fn bind_sets(&mut self, stages: Stages, first: u32, sets: &[Valid<vk::DescriptorSet>], offsets: &[u32]) {
+        self.change_bindings(stages, |bindings| {
+            let mut offsets = offsets.iter();
+            for (index, set) in (first..).zip(sets) {
+                if let Some(set) = set.optional() {
+                    set.bind(bindings, index, &mut offsets);
+                }
+            }
+        });
+    }
+
+    /// Descriptors that `write` leaves alone keep what was pushed before.
+    fn push_set(&mut self, stages: Stages, layout: &PipelineLayout, set: u32, write: impl Fn(Contents)) {
+        let Some(layout) = &layout.sets[set as usize] else { return };
+        self.change_bindings(stages, |bindings| {
+            let earlier = bindings.owned(Table::Set(set)).iter().copied().chain(iter::repeat(Default::default()));
+            let mut slots: Arc<[_]> = earlier.take(layout.slots(0)).collect();
+            let contents = Contents { layout, slots: Cell::from_mut(Arc::make_mut(&mut slots)).as_slice_of_cells() };
+            contents.write_immutable_samplers();
+            write(contents);
+            bindings.bind_owned(Table::Set(set), slots);
+        });
+    }
+
+    fn push_writes(
+        &mut self,
+        stages: Stages,
+        layout: &PipelineLayout,
+        set: u32,
+        writes: &[Valid<vk::WriteDescriptorSet>],
+    ) {
+        self.push_set(stages, layout, set, |contents| writes.iter().for_each(|write| contents.write(write)));
+    }
+
+    fn push_bytes(&mut self, stages: Stages, offset: u32, bytes: &[u8]) {
+        self.change_bindings(stages, |bindings| bindings.push(offset as usize, bytes));
+    }
+}
+
+pub fn pipeline(buffer: &mut CommandBuffer, _: PipelineBindPoint, pipeline: &Pipeline) {
+    match pipeline {
+        Pipeline::Compute(stage) => buffer.bound.compute_stage = Some(stage.clone()),
+        Pipeline::Graphics(pipeline) => buffer.bind_graphics(pipeline),
+    }
+}
+
+pub fn sets(
+    buffer: &mut CommandBuffer,
+    point: PipelineBindPoint,
+    _: vk::PipelineLayout,
+    first: u32,
+    count: u32,
+    sets: Array<vk::DescriptorSet>,
+    offset_count: u32,
+    offsets: Array<u32>,
+) {
+    buffer.bind_sets(stages_of(point), first, sets.take(count), offsets.values(offset_count));
+}
+
+pub fn sets2(buffer: &mut CommandBuffer, info: &Valid<vk::BindDescriptorSetsInfoKHR>) {
+    let offsets = field!(info.p_dynamic_offsets).values(info.dynamic_offset_count);
+    buffer.bind_sets(info.stage_flags, info.first_set, array!(info.p_descriptor_sets, descriptor_set_count), offsets);
+}
+
+pub fn push_descriptors(
+    buffer: &mut CommandBuffer,
+    point: PipelineBindPoint,
+    layout: &PipelineLayout,
+    set: u32,
+    count: u32,
+    writes: Array<vk::WriteDescriptorSet>,
+) {
+    buffer.push_writes(stages_of(point), layout, set, writes.take(count));
+}
+
+pub fn push_descriptors2(buffer: &mut CommandBuffer, info: &Valid<vk::PushDescriptorSetInfoKHR>) {
+    let writes = array!(info.p_descriptor_writes, descriptor_write_count);
+    buffer.push_writes(info.stage_flags, object!(info.layout), info.set, writes);
+}
+
+pub fn push_template(
+    buffer: &mut CommandBuffer,
+    template: &Template,
+    layout: &PipelineLayout,
+    set: u32,
+    data: Array<c_void>,
+) {
+    buffer.push_set(stages_of(template.bind_point), layout, set, |contents| contents.write_template(template, data));
+}
+
+pub fn push_template2(buffer: &mut CommandBuffer, info: &Valid<vk::PushDescriptorSetWithTemplateInfoKHR>) {
+    push_template(
+        buffer,
+        object!(info.descriptor_update_template),
+        object!(info.layout),
+        info.set,
+        *field!(info.p_data),
+    );
+}
+
+pub fn push_constants(
+    buffer: &mut CommandBuffer,
+    _: vk::PipelineLayout,
+    stages: Stages,
+    offset: u32,
+    size: u32,
+    values: Array<c_void>,
+) {
+    buffer.push_bytes(stages, offset, values.bytes(size as usize));
+}
+
+pub fn push_constants2(buffer: &mut CommandBuffer, info: &Valid<vk::PushConstantsInfoKHR>) {
+    push_constants(buffer, info.layout, info.stage_flags, info.offset, info.size, *field!(info.p_values));
+}
+
+pub fn push_data(buffer: &mut CommandBuffer, info: &Valid<PushDataInfoEXT>) {
+    buffer.push_bytes(Stages::ALL, info.offset, field!(info.data.address).bytes(info.data.size));
+}
+
+pub fn sampler_heap(buffer: &mut CommandBuffer, info: &BindHeapInfoEXT) {
+    buffer.change_bindings(Stages::ALL, |bindings| bindings.bind(Table::SamplerHeap, info.heap_range.address));
+}
+
+pub fn resource_heap(buffer: &mut CommandBuffer, info: &BindHeapInfoEXT) {
+    buffer.change_bindings(Stages::ALL, |bindings| bindings.bind(Table::ResourceHeap, info.heap_range.address));
+}

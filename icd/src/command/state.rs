@@ -1,0 +1,128 @@
+//! Commands that set dynamic state.
+
+use super::CommandBuffer;
+use crate::{
+    abi::{Array, Result, is_true},
+    pipeline::graphics::{vertex_attribute, write_enables},
+};
+use ash::vk::{self, Bool32, StencilFaceFlags};
+use tachylite::pipeline::{AttachmentBlend, DepthBias};
+
+/// A row is `command(parameters) => member = value`.
+macro_rules! setters {
+    ($($name:ident($($parameter:ident: $ty:ty),+) => $($member:ident).+ = $value:expr;)*) => {
+        $(pub fn $name(buffer: &mut CommandBuffer, $($parameter: $ty),+) {
+            buffer.state().$($member).+ = $value;
+        })*
+    };
+}
+
+setters! {
+    topology(topology: vk::PrimitiveTopology) => topology = topology;
+    primitive_restart(on: Bool32) => primitive_restart = is_true(on);
+    viewports(_first: u32, _count: u32, only: &vk::Viewport) => viewport = *only;
+    viewports_with_count(_count: u32, only: &vk::Viewport) => viewport = *only;
+    scissors(_first: u32, _count: u32, only: &vk::Rect2D) => scissor = *only;
+    scissors_with_count(_count: u32, only: &vk::Rect2D) => scissor = *only;
+    discard(on: Bool32) => raster.discard = is_true(on);
+    polygon_mode(mode: vk::PolygonMode) => raster.polygon_mode = mode;
+    cull_mode(mode: vk::CullModeFlags) => raster.cull_mode = mode;
+    front_face(face: vk::FrontFace) => raster.front_face = face;
+    depth_clamp(on: Bool32) => raster.depth_clamp = is_true(on);
+    depth_clip(on: Bool32) => raster.depth_clip = Some(is_true(on));
+    negative_one_to_one(on: Bool32) => raster.negative_one_to_one = is_true(on);
+    depth_bias_enable(on: Bool32) => raster.depth_bias_enable = is_true(on);
+    depth_bias(constant: f32, clamp: f32, slope: f32) => raster.depth_bias = DepthBias { constant, clamp, slope };
+    line_width(width: f32) => raster.line_width = width;
+    line_mode(mode: vk::LineRasterizationModeKHR) => raster.line_mode = mode;
+    provoking_vertex(mode: vk::ProvokingVertexModeEXT)
+        => raster.last_vertex_provokes = mode == vk::ProvokingVertexModeEXT::LAST_VERTEX;
+    depth_test(on: Bool32) => depth.test = is_true(on);
+    depth_write(on: Bool32) => depth.write = is_true(on);
+    depth_compare(compare: vk::CompareOp) => depth.compare = compare;
+    depth_bounds_test(on: Bool32) => depth.bounds_test = is_true(on);
+    depth_bounds(min: f32, max: f32) => depth.bounds = [min, max];
+    stencil_test(on: Bool32) => stencil_test = is_true(on);
+    samples(samples: vk::SampleCountFlags) => multisample.samples = samples.as_raw();
+    sample_mask(_samples: vk::SampleCountFlags, mask: Option<&u32>) => multisample.sample_mask = *mask.unwrap_or(&!0);
+    alpha_to_coverage(on: Bool32) => multisample.alpha_to_coverage = is_true(on);
+    alpha_to_one(on: Bool32) => multisample.alpha_to_one = is_true(on);
+    color_writes(count: u32, enables: Array<Bool32>) => color.write_enables = write_enables(enables.values(count));
+    logic_op_enable(on: Bool32) => color.logic_op_enable = is_true(on);
+    logic_op(op: vk::LogicOp) => color.logic_op = op;
+    blend_constants(constants: &[f32; 4]) => color.constants = *constants;
+}
+
+impl CommandBuffer {
+    fn stencil_faces(&mut self, faces: StencilFaceFlags) -> impl Iterator<Item = &mut vk::StencilOpState> {
+        let states = self.state().stencil.iter_mut().zip([StencilFaceFlags::FRONT, StencilFaceFlags::BACK]);
+        states.filter(move |&(_, face)| faces.contains(face)).map(|(state, _)| state)
+    }
+
+    fn set_attachments<T: Copy>(&mut self, first: u32, values: &[T], set: impl Fn(&mut AttachmentBlend, T)) {
+        let attachments = self.state().color.attachments.iter_mut().skip(first as usize);
+        attachments.zip(values).for_each(|(attachment, &value)| set(attachment, value));
+    }
+}
+
+pub fn stencil_compare_mask(buffer: &mut CommandBuffer, faces: StencilFaceFlags, mask: u32) {
+    buffer.stencil_faces(faces).for_each(|face| face.compare_mask = mask);
+}
+
+pub fn stencil_write_mask(buffer: &mut CommandBuffer, faces: StencilFaceFlags, mask: u32) {
+    buffer.stencil_faces(faces).for_each(|face| face.write_mask = mask);
+}
+
+pub fn stencil_reference(buffer: &mut CommandBuffer, faces: StencilFaceFlags, reference: u32) {
+    buffer.stencil_faces(faces).for_each(|face| face.reference = reference);
+}
+
+pub fn stencil_op(
+    buffer: &mut CommandBuffer,
+    faces: StencilFaceFlags,
+    fail_op: vk::StencilOp,
+    pass_op: vk::StencilOp,
+    depth_fail_op: vk::StencilOp,
+    compare_op: vk::CompareOp,
+) {
+    for face in buffer.stencil_faces(faces) {
+        *face = vk::StencilOpState { fail_op, pass_op, depth_fail_op, compare_op, ..*face };
+    }
+}
+
+pub fn blend_enables(buffer: &mut CommandBuffer, first: u32, count: u32, enables: Array<Bool32>) {
+    buffer.set_attachments(first, enables.values(count), |attachment, on| attachment.enable = is_true(on));
+}
+
+pub fn blend_equations(
+    buffer: &mut CommandBuffer,
+    first: u32,
+    count: u32,
+    equations: Array<vk::ColorBlendEquationEXT>,
+) {
+    buffer.set_attachments(first, equations.values(count), |attachment, equation| attachment.equation = equation);
+}
+
+pub fn write_masks(buffer: &mut CommandBuffer, first: u32, count: u32, masks: Array<vk::ColorComponentFlags>) {
+    buffer.set_attachments(first, masks.values(count), |attachment, mask| attachment.write_mask = mask);
+}
+
+pub fn vertex_input(
+    buffer: &mut CommandBuffer,
+    binding_count: u32,
+    bindings: Array<vk::VertexInputBindingDescription2EXT>,
+    attribute_count: u32,
+    attributes: Array<vk::VertexInputAttributeDescription2EXT>,
+) -> Result {
+    let bindings = bindings.values(binding_count);
+    let divisor = |binding| {
+        let found =
+            bindings.iter().find(|one| one.binding == binding && one.input_rate == vk::VertexInputRate::INSTANCE);
+        found.map(|one| one.divisor)
+    };
+    buffer.state().attributes = (attributes.values(attribute_count).iter())
+        .map(|one| vertex_attribute((one.location, one.binding, one.format, one.offset), divisor))
+        .collect::<Result<_>>()?;
+    buffer.set_strides(bindings.iter().map(|binding| (binding.binding, binding.stride)));
+    Ok(())
+}

@@ -1,0 +1,147 @@
+//! Devices, and the private data of their objects.
+
+use crate::{
+    abi::{Allocator, LoaderData, Out, Receiver, Result, Valid, create},
+    debug::Reporter,
+    extensions::{self, Extension},
+    physical::{PhysicalDevice, QUEUE_PRIORITY, features},
+    pipeline::shader::StageCache,
+    queue::Queue,
+};
+use ash::vk;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::{
+    ffi::c_void,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
+use tachylite::{pipeline::Runtime, queue::Monitor, resource::CustomBorderColor};
+
+#[repr(C)]
+pub struct Device {
+    _loader: LoaderData,
+    pub queue: Queue,
+    pub reporter: Reporter,
+    pub monitor: Arc<Monitor>,
+    pub runtime: Arc<Runtime>,
+    pub application_version: u32,
+    /// Those of the instance too.
+    pub extensions: Vec<Extension>,
+    /// The colours that were registered for descriptor heaps.
+    pub border_colors: Mutex<FxHashMap<u32, CustomBorderColor>>,
+    pub stages: Mutex<StageCache>,
+    private_data: PrivateData,
+}
+
+impl Receiver for Device {
+    const COMPUTES: bool = true;
+
+    fn reporter(&self) -> Option<&Reporter> {
+        Some(&self.reporter)
+    }
+}
+
+pub fn create_device(
+    physical: &PhysicalDevice,
+    info: &Valid<vk::DeviceCreateInfo>,
+    _: Allocator,
+    out: Out<Box<Device>>,
+) -> Result {
+    let mut extensions = extensions::DEVICE.enable(array!(info.pp_enabled_extension_names, enabled_extension_count))?;
+    extensions.extend(&physical.instance_extensions);
+    features::check(info)?;
+    let queues = array!(info.p_queue_create_infos, queue_create_info_count);
+    let mut priorities = queues.iter().filter_map(Valid::next::<vk::DeviceQueueGlobalPriorityCreateInfoKHR>);
+    if priorities.any(|asked| asked.global_priority != QUEUE_PRIORITY) {
+        return Err(vk::Result::ERROR_INITIALIZATION_FAILED.into());
+    }
+    let monitor = Arc::new(Monitor::default());
+    let reporter = physical.reporter.for_device(monitor.clone());
+    let runtime = Arc::new(Runtime::new(physical.settings.clone()));
+    let device = Device {
+        _loader: LoaderData::default(),
+        queue: Queue::new(runtime.clone(), monitor.clone(), reporter.clone()),
+        reporter,
+        monitor,
+        runtime,
+        application_version: physical.application_version,
+        extensions,
+        border_colors: Mutex::default(),
+        stages: Mutex::default(),
+        private_data: PrivateData::default(),
+    };
+    create(out, device)
+}
+
+pub fn destroy_device(_: Option<Box<Device>>, _: Allocator) {}
+
+/// Serves every `vkDestroy*` of a device's objects.
+pub fn destroy<T>(device: &Device, object: Option<Box<T>>, _: Allocator) {
+    if let Some(object) = object {
+        device.forget(&*object);
+    }
+}
+
+pub fn get_peer_memory_features(
+    _: &Device,
+    _heap: u32,
+    _local: u32,
+    _remote: u32,
+    out: Out<vk::PeerMemoryFeatureFlags>,
+) {
+    use vk::PeerMemoryFeatureFlags as Flags;
+    out.write(Flags::COPY_SRC | Flags::COPY_DST | Flags::GENERIC_SRC | Flags::GENERIC_DST);
+}
+
+#[derive(Default)]
+struct PrivateData {
+    slots_created: AtomicU64,
+    /// The values of each handle, by slot.
+    values: Mutex<FxHashMap<u64, SmallVec<[(u64, u64); 1]>>>,
+}
+
+/// A number that is never used again, so a new slot starts empty.
+pub struct PrivateDataSlot(u64);
+
+impl Device {
+    /// Call it when an object goes, because a new one may get its handle.
+    pub fn forget<T>(&self, object: &T) {
+        if self.private_data.slots_created.load(Relaxed) > 0 {
+            self.private_data.values.lock().remove(&(std::ptr::from_ref(object) as u64));
+        }
+    }
+}
+
+pub fn create_private_data_slot(
+    device: &Device,
+    _info: *const c_void,
+    _: Allocator,
+    out: Out<Box<PrivateDataSlot>>,
+) -> Result {
+    create(out, PrivateDataSlot(device.private_data.slots_created.fetch_add(1, Relaxed)))
+}
+
+pub fn destroy_private_data_slot(device: &Device, slot: Option<Box<PrivateDataSlot>>, allocator: Allocator) {
+    if let Some(slot) = &slot {
+        device.private_data.values.lock().values_mut().for_each(|values| values.retain(|value| value.0 != slot.0));
+    }
+    destroy(device, slot, allocator);
+}
+
+pub fn set_private_data(device: &Device, _: vk::ObjectType, handle: u64, slot: &PrivateDataSlot, data: u64) -> Result {
+    let mut objects = device.private_data.values.lock();
+    let values = objects.entry(handle).or_default();
+    values.retain(|value| value.0 != slot.0);
+    values.push((slot.0, data));
+    Ok(())
+}
+
+pub fn get_private_data(device: &Device, _: vk::ObjectType, handle: u64, slot: &PrivateDataSlot, out: Out<u64>) {
+    let objects = device.private_data.values.lock();
+    let found = objects.get(&handle).and_then(|values| values.iter().find(|value| value.0 == slot.0));
+    out.write(found.map_or(0, |value| value.1));
+}

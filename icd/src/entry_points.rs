@@ -1,0 +1,456 @@
+//! The table of entry points, and looking them up.
+
+use crate::{
+    abi::{Array, EntryPoint},
+    children::destroy_pool,
+    command::{self, bind, draw, rendering, state, transfer},
+    debug,
+    descriptor::{heap, layout, set, write},
+    device::{self, Device, destroy},
+    extensions::Extension::{self, *},
+    image,
+    instance::{self, Instance},
+    memory,
+    physical::{self, features, formats, properties},
+    pipeline::{self, cache, shader},
+    queue, render_pass, sampler, sync,
+};
+use ash::vk::{self, PFN_vkVoidFunction};
+use std::{ffi::c_char, sync::Arc};
+use tachylite::{queue::QueryPool, resource};
+
+/// What a command's first parameter belongs to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Level {
+    Global,
+    Instance,
+    PhysicalDevice,
+    Device,
+}
+
+struct Row {
+    level: Level,
+    /// The minor version of Vulkan in which the command became core.
+    core: Option<u32>,
+    /// Each gives the command the suffix of its author.
+    extensions: &'static [Extension],
+    function: unsafe extern "system" fn(),
+}
+
+/// A group is `level [minor version, or -] [extensions] { commands }`. Names have neither `vk` nor a suffix.
+macro_rules! table {
+    ($($level:ident [$core:tt] $extensions:tt { $($($name:ident)|+ => $function:expr,)* })*) => {
+        fn row(name: &str) -> Option<Row> {
+            let (level, core, extensions, function): (_, _, &[_], _) = match name {
+                $($($(stringify!($name))|+ => (Level::$level, table!(@core $core), &$extensions, $function.pointer()),)*)*
+                _ => return None,
+            };
+            Some(Row { level, core, extensions, function })
+        }
+    };
+    (@core -) => { None };
+    (@core $minor:literal) => { Some($minor) };
+}
+
+table! {
+    Global [0] [] {
+        CreateInstance => instance::create_instance,
+        EnumerateInstanceExtensionProperties => instance::enumerate_extensions,
+        EnumerateInstanceLayerProperties => instance::enumerate_layers,
+        EnumerateInstanceVersion => instance::enumerate_version,
+        GetInstanceProcAddr => get_instance_proc_addr,
+    }
+
+    Instance [0] [] {
+        DestroyInstance => instance::destroy_instance,
+        EnumeratePhysicalDevices => instance::enumerate_physical_devices,
+    }
+    Instance [1] [KHR_device_group_creation] { EnumeratePhysicalDeviceGroups => instance::enumerate_groups, }
+    Instance [-] [EXT_debug_utils] {
+        CreateDebugUtilsMessenger => debug::create_messenger,
+        DestroyDebugUtilsMessenger => debug::destroy_messenger,
+        SubmitDebugUtilsMessage => debug::submit_message,
+    }
+
+    PhysicalDevice [0] [] {
+        CreateDevice => device::create_device,
+        EnumerateDeviceExtensionProperties => physical::enumerate_extensions,
+        EnumerateDeviceLayerProperties => physical::enumerate_nothing,
+        GetPhysicalDeviceFeatures => features::get_features,
+        GetPhysicalDeviceFormatProperties => formats::get_format,
+        GetPhysicalDeviceImageFormatProperties => formats::get_image_format,
+        GetPhysicalDeviceMemoryProperties => physical::get_memory_properties,
+        GetPhysicalDeviceProperties => properties::get_properties,
+        GetPhysicalDeviceQueueFamilyProperties => physical::get_queue_families,
+        GetPhysicalDeviceSparseImageFormatProperties => formats::get_sparse_format,
+    }
+    PhysicalDevice [1] [KHR_get_physical_device_properties2] {
+        GetPhysicalDeviceFeatures2 => features::get_features2,
+        GetPhysicalDeviceFormatProperties2 => formats::get_format2,
+        GetPhysicalDeviceImageFormatProperties2 => formats::get_image_format2,
+        GetPhysicalDeviceMemoryProperties2 => physical::get_memory_properties2,
+        GetPhysicalDeviceProperties2 => properties::get_properties2,
+        GetPhysicalDeviceQueueFamilyProperties2 => physical::get_queue_families2,
+        GetPhysicalDeviceSparseImageFormatProperties2 => formats::get_sparse_format2,
+    }
+    PhysicalDevice [1] [KHR_external_fence_capabilities] {
+        GetPhysicalDeviceExternalFenceProperties => physical::get_external_fence_properties,
+    }
+    PhysicalDevice [1] [KHR_external_memory_capabilities] {
+        GetPhysicalDeviceExternalBufferProperties => physical::get_external_buffer_properties,
+    }
+    PhysicalDevice [1] [KHR_external_semaphore_capabilities] {
+        GetPhysicalDeviceExternalSemaphoreProperties => physical::get_external_semaphore_properties,
+    }
+    PhysicalDevice [3] [EXT_tooling_info] { GetPhysicalDeviceToolProperties => physical::enumerate_nothing, }
+    PhysicalDevice [-] [EXT_descriptor_heap] { GetPhysicalDeviceDescriptorSize => heap::get_descriptor_size, }
+
+    Device [0] [] {
+        GetDeviceProcAddr => get_device_proc_addr,
+        DestroyDevice => device::destroy_device,
+        GetDeviceQueue => queue::get_queue,
+        QueueSubmit => queue::submit,
+        QueueBindSparse => queue::bind_sparse,
+        QueueWaitIdle => queue::wait_idle,
+        DeviceWaitIdle => queue::wait_device_idle,
+
+        AllocateMemory => memory::allocate,
+        FreeMemory => destroy::<resource::Memory>,
+        MapMemory => memory::map,
+        UnmapMemory => memory::unmap,
+        FlushMappedMemoryRanges | InvalidateMappedMemoryRanges => memory::flush,
+        GetDeviceMemoryCommitment => memory::get_commitment,
+        CreateBuffer => memory::create_buffer,
+        DestroyBuffer => destroy::<memory::Buffer>,
+        GetBufferMemoryRequirements => memory::get_buffer_requirements,
+        BindBufferMemory => memory::bind_buffer,
+        CreateBufferView => memory::create_buffer_view,
+        DestroyBufferView => destroy::<memory::BufferView>,
+        CreateImage => image::create_image,
+        DestroyImage => destroy::<Arc<resource::Image>>,
+        GetImageMemoryRequirements => image::get_requirements,
+        GetImageSparseMemoryRequirements => image::get_sparse_requirements,
+        GetImageSubresourceLayout => image::get_layout,
+        BindImageMemory => image::bind_image,
+        CreateImageView => image::create_view,
+        DestroyImageView => destroy::<image::View>,
+        CreateSampler => sampler::create_sampler,
+        DestroySampler => destroy::<sampler::Sampler>,
+
+        CreateFence => sync::create_fence,
+        DestroyFence => destroy::<sync::Fence>,
+        ResetFences => sync::reset_fences,
+        GetFenceStatus => sync::get_fence_status,
+        WaitForFences => sync::wait_for_fences,
+        CreateSemaphore => sync::create_semaphore,
+        DestroySemaphore => destroy::<sync::Semaphore>,
+        CreateEvent => sync::create_event,
+        DestroyEvent => destroy::<sync::Event>,
+        GetEventStatus => sync::get_event_status,
+        SetEvent => sync::set_event::<1>,
+        ResetEvent => sync::set_event::<0>,
+        CreateQueryPool => sync::create_query_pool,
+        DestroyQueryPool => destroy::<QueryPool>,
+        GetQueryPoolResults => sync::get_query_results,
+
+        CreateDescriptorSetLayout => layout::create_set_layout,
+        DestroyDescriptorSetLayout => destroy::<Arc<layout::SetLayout>>,
+        CreatePipelineLayout => layout::create_pipeline_layout,
+        DestroyPipelineLayout => destroy::<layout::PipelineLayout>,
+        CreateDescriptorPool => set::create_pool,
+        DestroyDescriptorPool => destroy_pool::<vk::DescriptorSet>,
+        ResetDescriptorPool => set::reset_pool,
+        AllocateDescriptorSets => set::allocate,
+        FreeDescriptorSets => set::free,
+        UpdateDescriptorSets => write::update,
+
+        CreateShaderModule => shader::create_module,
+        DestroyShaderModule => destroy::<shader::ShaderModule>,
+        CreatePipelineCache => cache::create_cache,
+        DestroyPipelineCache => destroy::<cache::PipelineCache>,
+        GetPipelineCacheData => cache::get_data,
+        MergePipelineCaches => cache::merge,
+        CreateComputePipelines => pipeline::create_compute,
+        CreateGraphicsPipelines => pipeline::create_graphics,
+        DestroyPipeline => destroy::<pipeline::Pipeline>,
+        CreateRenderPass => render_pass::create_render_pass,
+        DestroyRenderPass => destroy::<Arc<render_pass::RenderPass>>,
+        GetRenderAreaGranularity => render_pass::get_granularity,
+        CreateFramebuffer => render_pass::create_framebuffer,
+        DestroyFramebuffer => destroy::<render_pass::Framebuffer>,
+
+        CreateCommandPool => command::create_pool,
+        DestroyCommandPool => destroy_pool::<vk::CommandBuffer>,
+        ResetCommandPool => command::reset_pool,
+        AllocateCommandBuffers => command::allocate,
+        FreeCommandBuffers => command::free,
+        BeginCommandBuffer => command::begin,
+        EndCommandBuffer => command::end,
+        ResetCommandBuffer => command::reset,
+        CmdExecuteCommands => command::execute,
+
+        CmdBindPipeline => bind::pipeline,
+        CmdBindDescriptorSets => bind::sets,
+        CmdPushConstants => bind::push_constants,
+        CmdBindIndexBuffer => draw::bind_indices,
+        CmdBindVertexBuffers => draw::bind_vertices,
+        CmdDraw => draw::draw,
+        CmdDrawIndexed => draw::draw_indexed,
+        CmdDrawIndirect => draw::draw_indirect::<false>,
+        CmdDrawIndexedIndirect => draw::draw_indirect::<true>,
+        CmdDispatch => draw::dispatch,
+        CmdDispatchIndirect => draw::dispatch_indirect,
+        CmdBeginRenderPass => rendering::begin_pass,
+        CmdNextSubpass => rendering::next_subpass,
+        CmdEndRenderPass => rendering::end,
+        CmdClearAttachments => rendering::clear_attachments,
+
+        CmdSetViewport => state::viewports,
+        CmdSetScissor => state::scissors,
+        CmdSetLineWidth => state::line_width,
+        CmdSetDepthBias => state::depth_bias,
+        CmdSetBlendConstants => state::blend_constants,
+        CmdSetDepthBounds => state::depth_bounds,
+        CmdSetStencilCompareMask => state::stencil_compare_mask,
+        CmdSetStencilWriteMask => state::stencil_write_mask,
+        CmdSetStencilReference => state::stencil_reference,
+
+        CmdCopyBuffer => transfer::copy_buffer,
+        CmdCopyImage => transfer::copy_image,
+        CmdCopyBufferToImage => transfer::copy_to_image,
+        CmdCopyImageToBuffer => transfer::copy_from_image,
+        CmdBlitImage => transfer::blit,
+        CmdResolveImage => transfer::resolve,
+        CmdFillBuffer => transfer::fill_buffer,
+        CmdUpdateBuffer => transfer::update_buffer,
+        CmdClearColorImage => transfer::clear_color,
+        CmdClearDepthStencilImage => transfer::clear_depth_stencil,
+
+        CmdPipelineBarrier => command::sync::barrier,
+        CmdSetEvent => command::sync::set_event::<true>,
+        CmdResetEvent => command::sync::set_event::<false>,
+        CmdWaitEvents => command::sync::wait_events,
+        CmdResetQueryPool => command::sync::reset_queries,
+        CmdBeginQuery => command::sync::begin_query,
+        CmdEndQuery => command::sync::end_query,
+        CmdWriteTimestamp => command::sync::write_timestamp::<vk::PipelineStageFlags>,
+        CmdCopyQueryPoolResults => command::sync::copy_queries,
+    }
+
+    Device [1] [] { GetDeviceQueue2 => queue::get_queue2, }
+    Device [1] [KHR_bind_memory2] {
+        BindBufferMemory2 => memory::bind_buffers,
+        BindImageMemory2 => image::bind_images,
+    }
+    Device [1] [KHR_descriptor_update_template] {
+        CreateDescriptorUpdateTemplate => write::create_template,
+        DestroyDescriptorUpdateTemplate => destroy::<write::Template>,
+        UpdateDescriptorSetWithTemplate => write::update_with_template,
+    }
+    Device [1] [KHR_device_group] {
+        GetDeviceGroupPeerMemoryFeatures => device::get_peer_memory_features,
+        CmdSetDeviceMask => command::no_effect,
+        CmdDispatchBase => draw::dispatch_base,
+    }
+    Device [1] [KHR_get_memory_requirements2] {
+        GetBufferMemoryRequirements2 => memory::get_buffer_requirements2,
+        GetImageMemoryRequirements2 => image::get_requirements2,
+        GetImageSparseMemoryRequirements2 => image::get_sparse_requirements,
+    }
+    Device [1] [KHR_maintenance1] { TrimCommandPool => command::trim_pool, }
+    Device [1] [KHR_maintenance3] { GetDescriptorSetLayoutSupport => layout::get_support, }
+    Device [1] [] {
+        CreateSamplerYcbcrConversion => sampler::create_conversion,
+        DestroySamplerYcbcrConversion => sampler::destroy_conversion,
+    }
+
+    Device [2] [EXT_host_query_reset] { ResetQueryPool => sync::reset_query_pool, }
+    Device [2] [KHR_buffer_device_address] {
+        GetBufferDeviceAddress => memory::get_buffer_address,
+        GetBufferOpaqueCaptureAddress | GetDeviceMemoryOpaqueCaptureAddress => memory::get_opaque_capture_address,
+    }
+    Device [2] [KHR_create_renderpass2] {
+        CreateRenderPass2 => render_pass::create_render_pass2,
+        CmdBeginRenderPass2 => rendering::begin_pass,
+        CmdNextSubpass2 => rendering::next_subpass,
+        CmdEndRenderPass2 => rendering::end,
+    }
+    Device [2] [KHR_draw_indirect_count] {
+        CmdDrawIndirectCount => draw::draw_indirect_count::<false>,
+        CmdDrawIndexedIndirectCount => draw::draw_indirect_count::<true>,
+    }
+    Device [2] [KHR_timeline_semaphore] {
+        GetSemaphoreCounterValue => sync::get_semaphore_value,
+        SignalSemaphore => sync::signal_semaphore,
+        WaitSemaphores => sync::wait_semaphores,
+    }
+
+    Device [3] [EXT_extended_dynamic_state] {
+        CmdBindVertexBuffers2 => draw::bind_vertices2,
+        CmdSetCullMode => state::cull_mode,
+        CmdSetFrontFace => state::front_face,
+        CmdSetPrimitiveTopology => state::topology,
+        CmdSetViewportWithCount => state::viewports_with_count,
+        CmdSetScissorWithCount => state::scissors_with_count,
+        CmdSetDepthTestEnable => state::depth_test,
+        CmdSetDepthWriteEnable => state::depth_write,
+        CmdSetDepthCompareOp => state::depth_compare,
+        CmdSetDepthBoundsTestEnable => state::depth_bounds_test,
+        CmdSetStencilTestEnable => state::stencil_test,
+        CmdSetStencilOp => state::stencil_op,
+    }
+    Device [3] [EXT_extended_dynamic_state2] {
+        CmdSetDepthBiasEnable => state::depth_bias_enable,
+        CmdSetPrimitiveRestartEnable => state::primitive_restart,
+        CmdSetRasterizerDiscardEnable => state::discard,
+    }
+    Device [3] [EXT_private_data] {
+        CreatePrivateDataSlot => device::create_private_data_slot,
+        DestroyPrivateDataSlot => device::destroy_private_data_slot,
+        GetPrivateData => device::get_private_data,
+        SetPrivateData => device::set_private_data,
+    }
+    Device [3] [KHR_copy_commands2] {
+        CmdCopyBuffer2 => transfer::copy_buffer2,
+        CmdCopyImage2 => transfer::copy_image2,
+        CmdCopyBufferToImage2 => transfer::copy_to_image2,
+        CmdCopyImageToBuffer2 => transfer::copy_from_image2,
+        CmdBlitImage2 => transfer::blit2,
+        CmdResolveImage2 => transfer::resolve2,
+    }
+    Device [3] [KHR_dynamic_rendering] {
+        CmdBeginRendering => rendering::begin,
+        CmdEndRendering => rendering::end,
+    }
+    Device [3] [KHR_maintenance4] {
+        GetDeviceBufferMemoryRequirements => memory::get_device_buffer_requirements,
+        GetDeviceImageMemoryRequirements => image::get_device_requirements,
+        GetDeviceImageSparseMemoryRequirements => image::get_sparse_requirements,
+    }
+    Device [3] [KHR_synchronization2] {
+        QueueSubmit2 => queue::submit2,
+        CmdPipelineBarrier2 => command::sync::barrier2,
+        CmdSetEvent2 => command::sync::set_event::<true>,
+        CmdResetEvent2 => command::sync::set_event::<false>,
+        CmdWaitEvents2 => command::sync::wait_events2,
+        CmdWriteTimestamp2 => command::sync::write_timestamp::<vk::PipelineStageFlags2>,
+    }
+
+    Device [4] [EXT_host_image_copy] {
+        CopyMemoryToImage => transfer::host_copy_to_image,
+        CopyImageToMemory => transfer::host_copy_from_image,
+        CopyImageToImage => transfer::host_copy_image,
+        TransitionImageLayout => transfer::host_transition,
+    }
+    Device [4] [EXT_host_image_copy, KHR_maintenance5] { GetImageSubresourceLayout2 => image::get_layout2, }
+    Device [4] [EXT_line_rasterization, KHR_line_rasterization] { CmdSetLineStipple => command::no_effect, }
+    Device [4] [KHR_dynamic_rendering_local_read] {
+        CmdSetRenderingAttachmentLocations | CmdSetRenderingInputAttachmentIndices => command::no_effect,
+    }
+    Device [4] [KHR_maintenance5] {
+        GetDeviceImageSubresourceLayout => image::get_device_layout,
+        GetRenderingAreaGranularity => render_pass::get_granularity,
+        CmdBindIndexBuffer2 => draw::bind_indices2,
+    }
+    Device [4] [KHR_maintenance6] {
+        CmdBindDescriptorSets2 => bind::sets2,
+        CmdPushConstants2 => bind::push_constants2,
+        CmdPushDescriptorSet2 => bind::push_descriptors2,
+        CmdPushDescriptorSetWithTemplate2 => bind::push_template2,
+    }
+    Device [4] [KHR_map_memory2] {
+        MapMemory2 => memory::map2,
+        UnmapMemory2 => memory::unmap,
+    }
+    Device [4] [KHR_push_descriptor] {
+        CmdPushDescriptorSet => bind::push_descriptors,
+        CmdPushDescriptorSetWithTemplate => bind::push_template,
+    }
+
+    Device [-] [EXT_color_write_enable] { CmdSetColorWriteEnable => state::color_writes, }
+    Device [-] [EXT_debug_utils] {
+        SetDebugUtilsObjectName | SetDebugUtilsObjectTag => debug::annotate::<&Device>,
+        QueueBeginDebugUtilsLabel | QueueEndDebugUtilsLabel | QueueInsertDebugUtilsLabel
+            => debug::annotate::<&queue::Queue>,
+        CmdBeginDebugUtilsLabel | CmdEndDebugUtilsLabel | CmdInsertDebugUtilsLabel
+            => debug::annotate::<&command::CommandBuffer>,
+    }
+    Device [-] [EXT_descriptor_heap] {
+        WriteResourceDescriptors => heap::write_resources,
+        WriteSamplerDescriptors => heap::write_samplers,
+        GetImageOpaqueCaptureData => heap::get_image_capture_data,
+        RegisterCustomBorderColor => sampler::register_border_color,
+        UnregisterCustomBorderColor => sampler::unregister_border_color,
+        CmdBindResourceHeap => bind::resource_heap,
+        CmdBindSamplerHeap => bind::sampler_heap,
+        CmdPushData => bind::push_data,
+    }
+    Device [-] [EXT_extended_dynamic_state2] {
+        CmdSetLogicOp => state::logic_op,
+        CmdSetPatchControlPoints => command::no_effect,
+    }
+    Device [-] [EXT_extended_dynamic_state3] {
+        CmdSetAlphaToCoverageEnable => state::alpha_to_coverage,
+        CmdSetAlphaToOneEnable => state::alpha_to_one,
+        CmdSetColorBlendEnable => state::blend_enables,
+        CmdSetColorBlendEquation => state::blend_equations,
+        CmdSetColorWriteMask => state::write_masks,
+        CmdSetDepthClampEnable => state::depth_clamp,
+        CmdSetDepthClipEnable => state::depth_clip,
+        CmdSetDepthClipNegativeOneToOne => state::negative_one_to_one,
+        CmdSetLineRasterizationMode => state::line_mode,
+        CmdSetLogicOpEnable => state::logic_op_enable,
+        CmdSetPolygonMode => state::polygon_mode,
+        CmdSetProvokingVertexMode => state::provoking_vertex,
+        CmdSetRasterizationSamples => state::samples,
+        CmdSetSampleMask => state::sample_mask,
+        CmdSetLineStippleEnable | CmdSetTessellationDomainOrigin => command::no_effect,
+    }
+    Device [-] [EXT_multi_draw] {
+        CmdDrawMulti => draw::draw_multi,
+        CmdDrawMultiIndexed => draw::draw_multi_indexed,
+    }
+    Device [-] [EXT_vertex_input_dynamic_state] { CmdSetVertexInput => state::vertex_input, }
+}
+
+/// A command under one of its names.
+struct Found {
+    row: Row,
+    /// The extension that has this name, unless it is the core one.
+    extension: Option<Extension>,
+}
+
+fn find(name: Array<c_char>) -> Option<Found> {
+    let name = name.string().to_str().ok()?.strip_prefix("vk")?;
+    match ["KHR", "EXT"].into_iter().find_map(|author| Some((row(name.strip_suffix(author)?)?, author))) {
+        Some((row, author)) => {
+            let extension = row.extensions.iter().copied().find(|extension| extension.author() == author)?;
+            Some(Found { row, extension: Some(extension) })
+        }
+        None => row(name).filter(|row| row.core.is_some()).map(|row| Found { row, extension: None }),
+    }
+}
+
+pub fn get_instance_proc_addr(instance: Option<&Instance>, name: Array<c_char>) -> PFN_vkVoidFunction {
+    let Found { row, extension } = find(name)?;
+    let is_available = match (instance, extension) {
+        (None, _) => row.level == Level::Global,
+        (Some(instance), Some(extension)) if extension.extends_instance() => instance.extensions.contains(&extension),
+        (Some(_), _) => row.level != Level::Global || name.string() == c"vkGetInstanceProcAddr",
+    };
+    is_available.then_some(row.function)
+}
+
+pub fn get_physical_device_proc_addr(instance: Option<&Instance>, name: Array<c_char>) -> PFN_vkVoidFunction {
+    get_instance_proc_addr(instance, name)
+        .filter(|_| find(name).is_some_and(|found| found.row.level == Level::PhysicalDevice))
+}
+
+fn get_device_proc_addr(device: Option<&Device>, name: Array<c_char>) -> PFN_vkVoidFunction {
+    let (device, Found { row, extension }) = (device?, find(name)?);
+    let is_available = match extension {
+        Some(extension) => device.extensions.contains(&extension),
+        None => row.core <= Some(vk::api_version_minor(device.application_version)),
+    };
+    (row.level == Level::Device && is_available).then_some(row.function)
+}

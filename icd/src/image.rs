@@ -1,0 +1,151 @@
+//! Images and their views.
+
+use crate::{
+    abi::{Allocator, Array, Out, Result, Valid, create},
+    device::Device,
+    memory::{fill_requirements, report_bound, requirements},
+};
+use ash::vk;
+use std::{ffi::c_void, ops::Range, sync::Arc};
+use tachylite::{
+    Error,
+    format::Format,
+    resource::{DescriptorWords, Image, ImageDescriptor, ImageInfo, ImageView, Memory},
+};
+
+pub struct View {
+    pub view: ImageView,
+    pub descriptor: DescriptorWords,
+}
+
+handles!(Image => Arc<Image>, ImageView => View);
+
+pub fn format_of(format: vk::Format) -> Result<&'static Format> {
+    Ok(Format::of(format).ok_or_else(|| Error::Unsupported(format!("the format {format:?}")))?)
+}
+
+fn read_image(info: &vk::ImageCreateInfo) -> Result<Arc<Image>> {
+    Ok(Image::new(ImageInfo {
+        kind: info.image_type,
+        format: format_of(info.format)?,
+        extent: [info.extent.width, info.extent.height, info.extent.depth],
+        levels: info.mip_levels,
+        layers: info.array_layers,
+        samples: info.samples.as_raw(),
+        tiling: info.tiling,
+        flags: info.flags,
+    })?)
+}
+
+pub fn create_image(_: &Device, info: &vk::ImageCreateInfo, _: Allocator, out: Out<Box<Arc<Image>>>) -> Result {
+    create(out, read_image(info)?)
+}
+
+fn is_disjoint(image: &Image) -> bool {
+    image.info.flags.contains(vk::ImageCreateFlags::DISJOINT) && image.info.format.is_ycbcr()
+}
+
+fn required_size(image: &Image, plane: Option<vk::ImageAspectFlags>) -> u64 {
+    plane.filter(|_| is_disjoint(image)).map_or(image.size(), |plane| image.plane_size(plane))
+}
+
+pub fn get_requirements(_: &Device, image: &Arc<Image>, out: Out<vk::MemoryRequirements>) {
+    out.write(requirements(image.size()));
+}
+
+pub fn get_requirements2(
+    _: &Device,
+    info: &Valid<vk::ImageMemoryRequirementsInfo2>,
+    out: &mut Valid<vk::MemoryRequirements2>,
+) {
+    let plane = info.next::<vk::ImagePlaneMemoryRequirementsInfo>().map(|plane| plane.plane_aspect);
+    fill_requirements(out, required_size(object!(info.image), plane));
+}
+
+pub fn get_device_requirements(
+    _: &Device,
+    info: &Valid<vk::DeviceImageMemoryRequirements>,
+    out: &mut Valid<vk::MemoryRequirements2>,
+) {
+    // An image that cannot be made needs more than any allocation has.
+    let image = read_image(field!(info.p_create_info).required());
+    fill_requirements(out, image.map_or(u64::MAX / 2, |image| required_size(&image, Some(info.plane_aspect))));
+}
+
+/// No image is sparse.
+pub fn get_sparse_requirements(_: &Device, _image_or_info: *const c_void, count: Out<u32>, _out: *mut c_void) {
+    count.write(0);
+}
+
+pub fn bind_image(_: &Device, image: &Arc<Image>, memory: &Memory, offset: u64) -> Result {
+    image.bind(memory.address() + offset);
+    Ok(())
+}
+
+pub fn bind_images(_: &Device, count: u32, infos: Array<vk::BindImageMemoryInfo>) -> Result {
+    for info in infos.take(count) {
+        let (image, address) = (object!(info.image), object!(info.memory).address() + info.memory_offset);
+        match info.next::<vk::BindImagePlaneMemoryInfo>().filter(|_| is_disjoint(image)) {
+            Some(plane) => image.bind_plane(plane.plane_aspect, address),
+            None => image.bind(address),
+        }
+        report_bound(info);
+    }
+    Ok(())
+}
+
+pub fn get_layout(_: &Device, image: &Arc<Image>, part: &vk::ImageSubresource, out: Out<vk::SubresourceLayout>) {
+    out.write(image.subresource_layout(*part));
+}
+
+pub fn get_layout2(
+    _: &Device,
+    image: &Arc<Image>,
+    part: &vk::ImageSubresource2KHR,
+    out: &mut Valid<vk::SubresourceLayout2KHR>,
+) {
+    let layout = image.subresource_layout(part.image_subresource);
+    out.subresource_layout = layout;
+    out.fill(|| vk::SubresourceHostMemcpySizeEXT::default().size(layout.size));
+}
+
+pub fn get_device_layout(
+    device: &Device,
+    info: &Valid<vk::DeviceImageSubresourceInfoKHR>,
+    out: &mut Valid<vk::SubresourceLayout2KHR>,
+) -> Result {
+    let image = read_image(field!(info.p_create_info).required())?;
+    get_layout2(device, &image, field!(info.p_subresource).required(), out);
+    Ok(())
+}
+
+/// `count` may be one of the `VK_REMAINING_*` values.
+pub fn remaining(first: u32, count: u32, total: u32) -> Range<u32> {
+    first..first.saturating_add(count).min(total)
+}
+
+pub fn swizzle(components: vk::ComponentMapping) -> [vk::ComponentSwizzle; 4] {
+    [components.r, components.g, components.b, components.a]
+}
+
+impl View {
+    pub fn new(info: &Valid<vk::ImageViewCreateInfo>) -> Result<View> {
+        let (image, range) = (object!(info.image), info.subresource_range);
+        let has_slices = image.info.kind == vk::ImageType::TYPE_3D && info.view_type != vk::ImageViewType::TYPE_3D;
+        let layers = if has_slices { image.info.level_extent(range.base_mip_level)[2] } else { image.info.layers };
+        let view = ImageView {
+            image: image.clone(),
+            format: format_of(info.format)?,
+            kind: info.view_type,
+            swizzle: swizzle(info.components),
+            aspects: range.aspect_mask,
+            levels: remaining(range.base_mip_level, range.level_count, image.info.levels),
+            layers: remaining(range.base_array_layer, range.layer_count, layers),
+        };
+        Ok(View { descriptor: bytemuck::cast(ImageDescriptor::new(&view)), view })
+    }
+}
+
+pub fn create_view(_: &Device, info: &Valid<vk::ImageViewCreateInfo>, _: Allocator, out: Out<Box<View>>) -> Result {
+    create(out, View::new(info)?)
+}

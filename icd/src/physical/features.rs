@@ -1,0 +1,157 @@
+//! The features that we offer.
+
+use super::PhysicalDevice;
+use crate::abi::{Out, Result, Valid, is_true};
+use ash::vk::{self, *};
+use tachylite_headers::*;
+
+/// A feature structure with every feature on.
+///
+/// # Safety
+/// Past its first `header` bytes, `T` must be nothing but `Bool32`s and padding.
+unsafe fn all_on<T: Default>(header: usize) -> T {
+    let mut features = T::default();
+    for offset in (header..size_of::<T>()).step_by(size_of::<Bool32>()) {
+        // SAFETY: the word is inside the structure, and any value suits it.
+        unsafe { std::ptr::from_mut(&mut features).byte_add(offset).cast::<Bool32>().write(TRUE) };
+    }
+    features
+}
+
+/// Each structure offers all of its features but those listed.
+macro_rules! features {
+    (PhysicalDeviceFeatures { $($core:ident),* $(,)? } $($structure:ident { $($missing:ident),* $(,)? })*) => {
+        fn core_features() -> PhysicalDeviceFeatures {
+            // SAFETY: it is all features.
+            PhysicalDeviceFeatures { $($core: FALSE,)* ..unsafe { all_on(0) } }
+        }
+
+        fn fill_chain(out: &mut Valid<PhysicalDeviceFeatures2>) {
+            // SAFETY: each of these is a header and then features.
+            $(out.fill(|| $structure { $($missing: FALSE,)* ..unsafe { all_on(size_of::<BaseOutStructure>()) } });)*
+        }
+
+        fn asks_too_much(core: &PhysicalDeviceFeatures, info: &Valid<DeviceCreateInfo>) -> bool {
+            $(is_true(core.$core))||* $($(|| info.next::<$structure>().is_some_and(|asked| is_true(asked.$missing)))*)*
+        }
+    };
+}
+
+features! {
+    PhysicalDeviceFeatures {
+        geometry_shader, tessellation_shader, shader_tessellation_and_geometry_point_size, multi_viewport,
+        pipeline_statistics_query,
+        shader_resource_residency, sparse_binding, sparse_residency_buffer, sparse_residency_image2_d,
+        sparse_residency_image3_d, sparse_residency2_samples, sparse_residency4_samples, sparse_residency8_samples,
+        sparse_residency16_samples, sparse_residency_aliased,
+    }
+
+    PhysicalDeviceVulkan11Features {
+        multiview_geometry_shader, multiview_tessellation_shader, protected_memory, sampler_ycbcr_conversion,
+    }
+    PhysicalDevice16BitStorageFeatures {}
+    PhysicalDeviceMultiviewFeatures { multiview_geometry_shader, multiview_tessellation_shader }
+    PhysicalDeviceProtectedMemoryFeatures { protected_memory }
+    PhysicalDeviceSamplerYcbcrConversionFeatures { sampler_ycbcr_conversion }
+    PhysicalDeviceShaderDrawParametersFeatures {}
+    PhysicalDeviceVariablePointersFeatures {}
+
+    PhysicalDeviceVulkan12Features {
+        buffer_device_address_capture_replay, buffer_device_address_multi_device, shader_output_viewport_index,
+        shader_output_layer,
+    }
+    PhysicalDevice8BitStorageFeatures {}
+    PhysicalDeviceBufferDeviceAddressFeatures {
+        buffer_device_address_capture_replay, buffer_device_address_multi_device,
+    }
+    PhysicalDeviceDescriptorIndexingFeatures {}
+    PhysicalDeviceHostQueryResetFeatures {}
+    PhysicalDeviceImagelessFramebufferFeatures {}
+    PhysicalDeviceScalarBlockLayoutFeatures {}
+    PhysicalDeviceSeparateDepthStencilLayoutsFeatures {}
+    PhysicalDeviceShaderAtomicInt64Features {}
+    PhysicalDeviceShaderFloat16Int8Features {}
+    PhysicalDeviceShaderSubgroupExtendedTypesFeatures {}
+    PhysicalDeviceTimelineSemaphoreFeatures {}
+    PhysicalDeviceUniformBufferStandardLayoutFeatures {}
+    PhysicalDeviceVulkanMemoryModelFeatures {}
+
+    PhysicalDeviceVulkan13Features { texture_compression_astc_hdr }
+    PhysicalDevice4444FormatsFeaturesEXT {}
+    PhysicalDeviceDynamicRenderingFeatures {}
+    PhysicalDeviceExtendedDynamicStateFeaturesEXT {}
+    PhysicalDeviceExtendedDynamicState2FeaturesEXT { extended_dynamic_state2_patch_control_points }
+    PhysicalDeviceImageRobustnessFeatures {}
+    PhysicalDeviceInlineUniformBlockFeatures {}
+    PhysicalDeviceMaintenance4Features {}
+    PhysicalDevicePipelineCreationCacheControlFeatures {}
+    PhysicalDevicePrivateDataFeatures {}
+    PhysicalDeviceShaderDemoteToHelperInvocationFeatures {}
+    PhysicalDeviceShaderIntegerDotProductFeatures {}
+    PhysicalDeviceShaderTerminateInvocationFeatures {}
+    PhysicalDeviceSubgroupSizeControlFeatures {}
+    PhysicalDeviceSynchronization2Features {}
+    PhysicalDeviceTexelBufferAlignmentFeaturesEXT {}
+    PhysicalDeviceTextureCompressionASTCHDRFeatures { texture_compression_astc_hdr }
+    PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures {}
+
+    PhysicalDeviceVulkan14Features {
+        smooth_lines, stippled_rectangular_lines, stippled_bresenham_lines, stippled_smooth_lines,
+        pipeline_protected_access,
+    }
+    PhysicalDeviceDynamicRenderingLocalReadFeaturesKHR {}
+    PhysicalDeviceGlobalPriorityQueryFeaturesKHR {}
+    PhysicalDeviceHostImageCopyFeaturesEXT {}
+    PhysicalDeviceIndexTypeUint8FeaturesKHR {}
+    PhysicalDeviceLineRasterizationFeaturesKHR {
+        smooth_lines, stippled_rectangular_lines, stippled_bresenham_lines, stippled_smooth_lines,
+    }
+    PhysicalDeviceMaintenance5FeaturesKHR {}
+    PhysicalDeviceMaintenance6FeaturesKHR {}
+    PhysicalDevicePipelineProtectedAccessFeaturesEXT { pipeline_protected_access }
+    PhysicalDevicePipelineRobustnessFeaturesEXT {}
+    PhysicalDeviceShaderExpectAssumeFeaturesKHR {}
+    PhysicalDeviceShaderFloatControls2FeaturesKHR {}
+    PhysicalDeviceShaderSubgroupRotateFeaturesKHR {}
+    PhysicalDeviceVertexAttributeDivisorFeaturesKHR {}
+
+    PhysicalDeviceColorWriteEnableFeaturesEXT {}
+    PhysicalDeviceCustomBorderColorFeaturesEXT {}
+    PhysicalDeviceDepthClipControlFeaturesEXT {}
+    PhysicalDeviceDepthClipEnableFeaturesEXT {}
+    PhysicalDeviceDescriptorHeapFeaturesEXT { descriptor_heap_capture_replay }
+    PhysicalDeviceExtendedDynamicState3FeaturesEXT {
+        extended_dynamic_state3_tessellation_domain_origin, extended_dynamic_state3_rasterization_stream,
+        extended_dynamic_state3_conservative_rasterization_mode,
+        extended_dynamic_state3_extra_primitive_overestimation_size, extended_dynamic_state3_sample_locations_enable,
+        extended_dynamic_state3_color_blend_advanced, extended_dynamic_state3_line_stipple_enable,
+        extended_dynamic_state3_viewport_w_scaling_enable, extended_dynamic_state3_viewport_swizzle,
+        extended_dynamic_state3_coverage_to_color_enable, extended_dynamic_state3_coverage_to_color_location,
+        extended_dynamic_state3_coverage_modulation_mode, extended_dynamic_state3_coverage_modulation_table_enable,
+        extended_dynamic_state3_coverage_modulation_table, extended_dynamic_state3_coverage_reduction_mode,
+        extended_dynamic_state3_representative_fragment_test_enable, extended_dynamic_state3_shading_rate_image_enable,
+    }
+    PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT {}
+    PhysicalDeviceMultiDrawFeaturesEXT {}
+    PhysicalDeviceMutableDescriptorTypeFeaturesEXT {}
+    PhysicalDeviceProvokingVertexFeaturesEXT { transform_feedback_preserves_provoking_vertex }
+    PhysicalDeviceRobustness2FeaturesEXT {}
+    PhysicalDeviceShaderUntypedPointersFeaturesKHR {}
+    PhysicalDeviceVertexInputDynamicStateFeaturesEXT {}
+}
+
+pub fn get_features(_: &PhysicalDevice, out: Out<PhysicalDeviceFeatures>) {
+    out.write(core_features());
+}
+
+pub fn get_features2(_: &PhysicalDevice, out: &mut Valid<PhysicalDeviceFeatures2>) {
+    out.features = core_features();
+    fill_chain(out);
+}
+
+/// Features that we have are always on, so this is all that a request matters for.
+pub fn check(info: &Valid<DeviceCreateInfo>) -> Result {
+    let chained = info.next::<PhysicalDeviceFeatures2>().map(|chained| chained.features);
+    let core = chained.or(pointee!(info.p_enabled_features).map(|features| **features)).unwrap_or_default();
+    if asks_too_much(&core, info) { Err(vk::Result::ERROR_FEATURE_NOT_PRESENT.into()) } else { Ok(()) }
+}

@@ -1,0 +1,36 @@
+//! Pipeline caches. They save only their header: every device keeps its own cache of stages, and machine code is made
+//! when it is first run.
+
+use crate::{
+    abi::{Allocator, Out, OutArray, Result, create},
+    device::Device,
+    physical::properties::{DEVICE_ID, VENDOR_ID, driver_uuid},
+};
+use ash::vk;
+use std::ffi::c_void;
+
+pub struct PipelineCache {
+    data: Vec<u8>,
+}
+
+pub fn create_cache(_: &Device, _info: *const c_void, _: Allocator, out: Out<Box<PipelineCache>>) -> Result {
+    let size = size_of::<vk::PipelineCacheHeaderVersionOne>() as u32;
+    let words = [size, vk::PipelineCacheHeaderVersion::ONE.as_raw() as u32, VENDOR_ID, DEVICE_ID];
+    create(out, PipelineCache { data: words.into_iter().flat_map(u32::to_le_bytes).chain(driver_uuid()).collect() })
+}
+
+pub fn get_data(_: &Device, cache: &PipelineCache, size: &mut usize, out: OutArray<c_void>) -> Result {
+    if !out.is_null() {
+        if *size < cache.data.len() {
+            *size = 0;
+            return Err(vk::Result::INCOMPLETE.into());
+        }
+        out.bytes(cache.data.len()).copy_from_slice(&cache.data);
+    }
+    *size = cache.data.len();
+    Ok(())
+}
+
+pub fn merge(_: &Device, _: &PipelineCache, _count: u32, _sources: *const vk::PipelineCache) -> Result {
+    Ok(())
+}

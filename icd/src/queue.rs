@@ -1,0 +1,109 @@
+//! The queue, and submissions to it.
+
+use crate::{
+    abi::{Array, Failure, LoaderData, Out, Receiver, Result, Valid},
+    debug::Reporter,
+    device::Device,
+    sync::{Fence, Semaphore},
+};
+use ash::vk;
+use std::{ffi::c_void, sync::Arc};
+use tachylite::{
+    pipeline::Runtime,
+    queue::{self, Monitor, Submission},
+};
+
+#[repr(C)]
+pub struct Queue {
+    _loader: LoaderData,
+    reporter: Reporter,
+    monitor: Arc<Monitor>,
+    engine: queue::Queue,
+}
+
+impl Receiver for Queue {
+    fn reporter(&self) -> Option<&Reporter> {
+        Some(&self.reporter)
+    }
+}
+
+impl Queue {
+    pub fn new(runtime: Arc<Runtime>, monitor: Arc<Monitor>, reporter: Reporter) -> Queue {
+        let listener = reporter.clone();
+        let engine = queue::Queue::new(runtime, monitor.clone(), move |error| {
+            let _code =
+                listener.report(Failure::new(vk::Result::ERROR_DEVICE_LOST, format!("the device is lost: {error}")));
+        });
+        Queue { _loader: LoaderData::default(), reporter, monitor, engine }
+    }
+
+    fn submit(&self, submissions: impl Iterator<Item = Submission>, fence: Option<&Fence>) -> Result {
+        if self.monitor.is_lost() {
+            return Err(vk::Result::ERROR_DEVICE_LOST.into());
+        }
+        // SAFETY: the application keeps what a pending command buffer uses.
+        let send = |submission| unsafe { self.engine.submit(submission) };
+        let mut last = None;
+        for submission in submissions {
+            last.replace(submission).map(send).transpose()?;
+        }
+        if let Some(fence) = fence {
+            last.get_or_insert_default().signals.push((fence.0.clone(), 1));
+        }
+        last.map(send).transpose()?;
+        Ok(())
+    }
+}
+
+pub fn get_queue(device: &Device, _family: u32, _index: u32, out: Out<*const Queue>) {
+    out.write(&device.queue);
+}
+
+pub fn get_queue2(device: &Device, info: &vk::DeviceQueueInfo2, out: Out<*const Queue>) {
+    out.write(if info.flags.is_empty() { &device.queue } else { std::ptr::null() });
+}
+
+pub fn submit(queue: &Queue, count: u32, infos: Array<vk::SubmitInfo>, fence: Option<&Fence>) -> Result {
+    let read = |info: &Valid<vk::SubmitInfo>| {
+        let timeline = info.next::<vk::TimelineSemaphoreSubmitInfo>();
+        let waits = timeline.map(|values| array!(values.p_wait_semaphore_values, wait_semaphore_value_count));
+        let signals = timeline.map(|values| array!(values.p_signal_semaphore_values, signal_semaphore_value_count));
+        Submission {
+            waits: Semaphore::points(array!(info.p_wait_semaphores, wait_semaphore_count), waits.unwrap_or_default()),
+            commands: array!(info.p_command_buffers, command_buffer_count)
+                .iter()
+                .map(|buffer| buffer.object().finished())
+                .collect(),
+            signals: Semaphore::points(
+                array!(info.p_signal_semaphores, signal_semaphore_count),
+                signals.unwrap_or_default(),
+            ),
+        }
+    };
+    queue.submit(infos.take(count).iter().map(read), fence)
+}
+
+pub fn submit2(queue: &Queue, count: u32, infos: Array<vk::SubmitInfo2>, fence: Option<&Fence>) -> Result {
+    let point = |info: &Valid<vk::SemaphoreSubmitInfo>| object!(info.semaphore).point(info.value);
+    let read = |info: &Valid<vk::SubmitInfo2>| Submission {
+        waits: array!(info.p_wait_semaphore_infos, wait_semaphore_info_count).iter().filter_map(point).collect(),
+        commands: array!(info.p_command_buffer_infos, command_buffer_info_count)
+            .iter()
+            .map(|info| object!(info.command_buffer).finished())
+            .collect(),
+        signals: array!(info.p_signal_semaphore_infos, signal_semaphore_info_count).iter().filter_map(point).collect(),
+    };
+    queue.submit(infos.take(count).iter().map(read), fence)
+}
+
+pub fn bind_sparse(_: &Queue, _count: u32, _infos: *const c_void, _: Option<&Fence>) -> Result {
+    Err(Failure::new(vk::Result::ERROR_FEATURE_NOT_PRESENT, "the queue does not support sparse binding"))
+}
+
+pub fn wait_idle(queue: &Queue) -> Result {
+    Ok(queue.engine.wait_idle()?)
+}
+
+pub fn wait_device_idle(device: &Device) -> Result {
+    wait_idle(&device.queue)
+}

@@ -1,0 +1,112 @@
+//! Waiting, by the host and by the queue.
+
+use parking_lot::{Condvar, Mutex};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering},
+    },
+    time::{Duration, Instant},
+};
+
+/// Why a wait ended early.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WaitError {
+    Timeout,
+    DeviceLost,
+}
+
+/// Wakes the threads that wait for anything on one device.
+#[derive(Default)]
+pub struct Monitor {
+    lock: Mutex<()>,
+    changed: Condvar,
+    lost: AtomicBool,
+}
+
+/// Polls for about as long as sleeping and waking would take, which is all that a small submission needs.
+pub(super) fn poll_briefly<T>(limit: Duration, mut attempt: impl FnMut() -> Option<T>) -> Option<T> {
+    const PATIENCE: Duration = Duration::from_micros(60);
+    let start = Instant::now();
+    loop {
+        let result = attempt();
+        if result.is_some() || start.elapsed() >= limit.min(PATIENCE) {
+            return result;
+        }
+        std::thread::yield_now();
+    }
+}
+
+impl Monitor {
+    /// Call it after changing anything that a thread may wait for.
+    pub fn notify(&self) {
+        // A waiter holds the lock from its last look until it sleeps.
+        drop(self.lock.lock());
+        self.changed.notify_all();
+    }
+
+    /// Ends every wait, now and later.
+    pub fn lose(&self) {
+        self.lost.store(true, Ordering::Release);
+        self.notify();
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.lost.load(Ordering::Acquire)
+    }
+
+    pub fn wait(&self, timeout: Duration, is_ready: impl Fn() -> bool) -> Result<(), WaitError> {
+        let look = || if self.is_lost() { Some(Err(WaitError::DeviceLost)) } else { is_ready().then_some(Ok(())) };
+        if let Some(result) = poll_briefly(timeout, look) {
+            return result;
+        }
+        let deadline = Instant::now().checked_add(timeout);
+        let mut guard = self.lock.lock();
+        loop {
+            match (look(), deadline) {
+                (Some(result), _) => return result,
+                (None, None) => self.changed.wait(&mut guard),
+                (None, Some(deadline)) if Instant::now() >= deadline => return Err(WaitError::Timeout),
+                (None, Some(deadline)) => drop(self.changed.wait_until(&mut guard, deadline)),
+            }
+        }
+    }
+}
+
+/// The value of a timeline semaphore. A fence or an event is one that is either 0 or 1. Clones share the value.
+#[derive(Clone, Default)]
+pub struct Signal(Arc<AtomicU64>);
+
+impl Signal {
+    pub fn new(value: u64) -> Signal {
+        Signal(Arc::new(AtomicU64::new(value)))
+    }
+
+    pub fn get(&self) -> u64 {
+        self.0.load(Ordering::Acquire)
+    }
+
+    pub fn set(&self, value: u64, monitor: &Monitor) {
+        self.0.store(value, Ordering::Release);
+        monitor.notify();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wait_ends_with_a_signal_a_timeout_or_a_loss() {
+        let (monitor, signal) = (Monitor::default(), Signal::default());
+        assert_eq!(monitor.wait(Duration::from_millis(1), || signal.get() >= 1), Err(WaitError::Timeout));
+        std::thread::scope(|scope| {
+            let waiter = scope.spawn(|| monitor.wait(Duration::MAX, || signal.get() >= 2));
+            let loser = scope.spawn(|| monitor.wait(Duration::MAX, || signal.get() >= 3));
+            (1..=2).for_each(|value| signal.set(value, &monitor));
+            assert_eq!(waiter.join().unwrap(), Ok(()));
+            monitor.lose();
+            assert_eq!(loser.join().unwrap(), Err(WaitError::DeviceLost));
+        });
+    }
+}
