@@ -313,7 +313,7 @@ fn each_lane_may_have_its_own_descriptors() {
     let dangling = bytemuck::cast([8, 8, bytemuck::cast::<_, [u32; 4]>(lane(&models[0], &op, &points[0]).image)[2], 0]);
     let lane_at = |at: usize| match choice(at) {
         Some(model) => lane(model, &op, &points[at]),
-        None if at % 2 == 0 => Lane::default(),
+        None if at.is_multiple_of(2) => Lane::default(),
         None => Lane { image: dangling, inactive: 1, ..lane(&models[0], &op, &points[at]) },
     };
     let lanes: Vec<_> = (0..points.len()).map(lane_at).collect();
