@@ -5,6 +5,8 @@ mod dump;
 mod memory;
 #[cfg(test)]
 mod tests;
+#[cfg(target_arch = "x86_64")]
+mod wide;
 
 use crate::{
     Result,
@@ -30,6 +32,8 @@ pub enum Tier {
 pub struct Compiler {
     pub settings: Settings,
     cranelift: OnceLock<Result<Cranelift>>,
+    #[cfg(target_arch = "x86_64")]
+    wide: Option<wide::Target>,
 }
 
 /// What a back end gives.
@@ -42,7 +46,12 @@ struct Emitted {
 
 impl Compiler {
     pub fn new(settings: Settings) -> Compiler {
-        Compiler { settings, cranelift: OnceLock::new() }
+        Compiler {
+            #[cfg(target_arch = "x86_64")]
+            wide: wide::Target::new(settings.isa).filter(|_| settings.jit != crate::settings::Jit::Cranelift),
+            settings,
+            cranelift: OnceLock::new(),
+        }
     }
 
     /// `name` appears in dumps.
@@ -84,6 +93,13 @@ impl Compiler {
     }
 
     fn emit(&self, program: &Program, tier: Tier, keep: &mut Keep) -> Result<Emitted> {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(target) = self.wide.filter(|_| tier == Tier::Hot || self.settings.jit == crate::settings::Jit::Wide)
+        {
+            let bytes = wide::emit(program, target)?;
+            let listing = self.settings.dump.asm.then(|| wide::disassemble(&bytes));
+            return Ok(Emitted { back_end: "wide", bytes, listing });
+        }
         let cranelift = self.cranelift.get_or_init(|| Cranelift::new(&cranelift::host_features()));
         cranelift.as_ref().map_err(Clone::clone)?.emit(program, tier, self.settings.dump.asm, keep)
     }

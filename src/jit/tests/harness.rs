@@ -79,6 +79,22 @@ impl BackEnd {
         Some(BackEnd { compiler, tier, arena: Arena::new() })
     }
 
+    #[cfg(target_arch = "x86_64")]
+    pub fn wide(isa: crate::settings::Isa, fast_gathers: bool) -> Option<BackEnd> {
+        use std::io::Write;
+        let settings = Settings { jit: Jit::Wide, ..Settings::default() };
+        if settings.isa < isa {
+            // Past the test runner's capture, which would hide it.
+            let test = std::thread::current();
+            writeln!(std::io::stderr(), "{} did not run: this CPU lacks {isa:?}", test.name().unwrap_or("A test"))
+                .unwrap();
+            return None;
+        }
+        let mut compiler = Compiler::new(Settings { isa, ..settings });
+        compiler.wide = compiler.wide.map(|target| crate::jit::wide::Target { fast_gathers, ..target });
+        Some(BackEnd { compiler, tier: Tier::Hot, arena: Arena::new() })
+    }
+
     pub fn compile(&self, program: &Program) -> Code {
         let compile = || self.compiler.compile_lanes("test", program.clone(), self.tier, Instant::now());
         lanes::verify(program).and_then(|()| compile()).unwrap_or_else(|error| panic!("{error}\n{program}"))

@@ -42,3 +42,10 @@ back_ends! {
     cranelift_quick_without_extensions: BackEnd::cranelift(Tier::Quick, false);
     cranelift_hot_without_extensions: BackEnd::cranelift(Tier::Hot, false);
 }
+
+#[cfg(target_arch = "x86_64")]
+back_ends! {
+    wide_avx2: BackEnd::wide(crate::settings::Isa::Avx2, false);
+    wide_avx512: BackEnd::wide(crate::settings::Isa::Avx512, false);
+    wide_avx512_with_gathers: BackEnd::wide(crate::settings::Isa::Avx512, true);
+}
