@@ -7,8 +7,8 @@ use std::{any::Any, cell::RefCell, sync::Arc};
 
 /// Builds a [`Function`]. Methods take `&self`, so that every [`Val`] can carry the builder and use operators.
 ///
-/// A value may be used after the construct that defines it has ended. It then means what this invocation last
-/// computed, as if it had been kept in a variable.
+/// A value may be used after the construct that defines it has ended, if every path to the use passes through the
+/// definition. It then means what this invocation last computed, as if it had been kept in a variable.
 #[derive(Default)]
 pub struct Builder {
     state: RefCell<State>,

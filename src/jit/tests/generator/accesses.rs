@@ -89,9 +89,9 @@ impl Generator<'_> {
     fn offset(&mut self, stride: u32) -> Value {
         let lane = self.lane_id();
         let (shift, mask) = (pick(&mut self.rng, &[2, 3]), pick(&mut self.rng, &[3, 7]));
-        let mut index = match self.rng.u8(..9) {
-            0 | 1 => self.masked(Spread::Uniform, 31),
-            2 => self.masked(Spread::Any, 31),
+        let mut index = match self.rng.u8(..10) {
+            0..3 => self.masked(Spread::Uniform, 31),
+            9 => self.masked(Spread::Any, 31),
             3 => self.index(),
             4 => self.with_constant(ShrU, lane, shift),
             5 => self.with_constant(And, lane, mask),
@@ -108,6 +108,21 @@ impl Generator<'_> {
             index = self.binary(op, index, step);
         }
         self.with_constant(Mul, index, stride.into())
+    }
+
+    /// Loads at an index that is made in several steps, which goes wrong if its shape is misjudged.
+    pub fn probe_shape(&mut self) {
+        let mut index = self.index();
+        for _ in 0..self.rng.u8(1..4) {
+            index = self.index_step(index);
+            self.available.push(index);
+        }
+        let cell = Cell { size: 1, count: 1, displacement: 0 };
+        let args = [self.in_arena(CONSTANTS), index, self.constant(Type::I32, REGION_BYTES.into())];
+        let byte =
+            self.op(Op::Load(Access { cell, memory: Memory::Constant, guard: Guard::Bounded }), &args, Type::I32);
+        let shown = if self.rng.u8(..4) == 0 { index } else { byte };
+        self.observe(shown);
     }
 
     /// The operation and its operands, and the types of its results.

@@ -177,7 +177,10 @@ impl Generator<'_> {
     /// A condition that holds about as often as not.
     fn condition(&mut self, most: Spread) -> Value {
         let mask = pick(&mut self.rng, &[1, 3, 12, 15]);
-        let (a, threshold) = (self.masked(most, mask), self.rng.u64(1..=mask));
+        let (mut a, mut threshold) = (self.masked(most, mask), self.rng.u64(1..=mask));
+        if mask == 12 && self.rng.bool() {
+            (a, threshold) = (self.with_constant(ShrU, a, 3), 1);
+        }
         let b = self.constant(Type::I32, threshold);
         let (a, b) = if self.rng.bool() { (a, b) } else { (b, a) };
         self.compare(CompareOp::LtU, a, b)
@@ -186,13 +189,18 @@ impl Generator<'_> {
     /// The arithmetic of which indices are made.
     fn index_step(&mut self, a: Value) -> Value {
         let ty = self.ty(a);
-        match self.rng.u8(..12) {
+        match self.rng.u8(..13) {
+            7 if ty == Type::I64 => {
+                let low = self.convert(Conversion::Truncate, a, Type::I32);
+                self.available.push(low);
+                self.convert(Conversion::SignExtend, low, ty)
+            }
             0..3 => {
                 let (op, most) = (pick(&mut self.rng, &[Add, Add, Sub, Mul, MinU, MaxS, Or]), self.rng.u8(..3));
                 let b = self.value(ty, if most == 0 { Spread::Regular } else { Spread::Uniform });
                 if self.rng.bool() { self.binary(op, a, b) } else { self.binary(op, b, a) }
             }
-            3 => {
+            3 | 6 => {
                 let (condition, b) = (self.any_value(Type::BOOL), self.value(ty, Spread::Regular));
                 self.select(condition, a, b)
             }
@@ -292,7 +300,7 @@ impl Generator<'_> {
     fn offer(&mut self, results: Results) {
         self.available.extend(results.iter());
         for value in results.iter() {
-            if self.rng.u8(..3) == 0 {
+            if self.rng.bool() {
                 self.observe(value);
             }
         }
@@ -301,7 +309,7 @@ impl Generator<'_> {
     /// A statement without control flow of its own choosing.
     fn simple_statement(&mut self) {
         let var = Var(self.rng.u32(1..self.function.vars.len() as u32));
-        let results = match self.rng.u8(..24) {
+        let results = match self.rng.u8(..30) {
             0..4 => Results::one(self.pure()),
             4..7 => {
                 let ty = pick(&mut self.rng, &[Type::I32, Type::I32, Type::I64]);
@@ -324,6 +332,7 @@ impl Generator<'_> {
                 let value = self.value(ty, Spread::Any);
                 return self.observe(value);
             }
+            18..22 => return self.probe_shape(),
             _ => self.access(),
         };
         self.offer(results);
