@@ -77,7 +77,7 @@ impl Compiler {
         let (executable, size) = (Executable::new(&bytes)?, program.size());
         if self.settings.dump.compiles {
             dump::print(format_args!(
-                "{name} ({tier:?}, {back_end}): {size} instructions, {} bytes, {:.0?} in passes, {:.0?} in the back end",
+                "{name} ({tier:?}, {back_end}): {size} instructions, {} bytes, {:.2?} in passes, {:.2?} in the back end",
                 bytes.len(),
                 lowered - start,
                 lowered.elapsed()

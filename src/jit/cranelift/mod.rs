@@ -5,6 +5,7 @@ mod emitter;
 mod helpers;
 mod memory;
 mod shuffle;
+mod stretch;
 mod translate;
 
 use super::{Emitted, Tier};

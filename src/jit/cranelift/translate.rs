@@ -5,6 +5,7 @@ use super::{
     emitter::{ACCESS, Emitter, part_type, scalar_type},
     helpers::{self, Evaluation, Slot, Slots},
     shuffle::Parts,
+    stretch::Stretch,
 };
 use crate::{
     ir::{self, Conversion, Keep, LANES, MachineOp, PureOp, Scalar},
@@ -26,24 +27,19 @@ use std::{ops::Range, sync::Arc};
 /// A quad is four lanes: one part of a 32-bit vector, or two of a 64-bit one.
 pub const QUADS: usize = LANES / 4;
 
-/// The longest stretch that is finished for one quad before the next starts. It is short enough that the CPU can still
-/// overlap the quads.
-const STRETCH: usize = 48;
-
 pub struct Translator<'a> {
     pub out: Emitter<'a>,
     pub program: &'a Program,
     pub tier: Tier,
     keep: &'a mut Keep,
-    /// Each value's scalar or parts. A part has whichever 128-bit type produced it.
-    parts: Vec<[Value; 2 * QUADS]>,
+    /// Each value's scalar or parts, unless it is only in the frame. A part has whichever 128-bit type produced it.
+    pub parts: Vec<[Value; 2 * QUADS]>,
     /// For each splat, its scalar.
     splats: Vec<Option<ir::Value>>,
-    /// Vector arithmetic waits here, so that it can be emitted quad by quad, with a quarter of the live registers.
-    stretch: Vec<(PureOp, &'a LaneInst)>,
-    waiting: Vec<bool>,
+    pub stretch: Stretch<'a>,
     arguments: [Value; 2],
-    slots: Option<StackSlot>,
+    /// The helpers' slots, then the vectors that are kept in memory.
+    frame: Option<StackSlot>,
 }
 
 pub fn translate(program: &Program, tier: Tier, isa: &dyn TargetIsa, function: &mut Function, keep: &mut Keep) {
@@ -59,21 +55,20 @@ pub fn translate(program: &Program, tier: Tier, isa: &dyn TargetIsa, function: &
         keep,
         parts: vec![[Value::reserved_value(); 2 * QUADS]; count],
         splats: vec![None; count],
-        stretch: Vec::new(),
-        waiting: vec![false; count],
+        stretch: Stretch::new(program),
         arguments,
-        slots: None,
+        frame: None,
     };
     (0..blocks.len()).for_each(|id| translator.block(id, &blocks));
 }
 
 /// The type of the scalar or of each part, and how many there are.
-fn shape(ty: ir::Type) -> (Type, usize) {
+pub fn shape(ty: ir::Type) -> (Type, usize) {
     if ty.vector { (part_type(ty.scalar), quad_parts(ty.scalar, QUADS - 1).end) } else { (scalar_type(ty.scalar), 1) }
 }
 
 /// Which parts hold a quad.
-fn quad_parts(scalar: Scalar, quad: usize) -> Range<usize> {
+pub fn quad_parts(scalar: Scalar, quad: usize) -> Range<usize> {
     if scalar.bits() == 64 { 2 * quad..2 * quad + 2 } else { quad..quad + 1 }
 }
 
@@ -91,6 +86,7 @@ impl<'a> Translator<'a> {
         }
         block.insts.iter().for_each(|inst| self.inst(inst));
         self.finish_stretch();
+        self.stretch.leave_block();
         match block.terminator {
             Terminator::Return => self.out.ins().return_(&[]),
             Terminator::Jump(ref edge) => {
@@ -110,7 +106,7 @@ impl<'a> Translator<'a> {
         let part = match self.program.values.constant(value) {
             Some(bit) if own == ir::Type::MASK => self.out.constant(ty, bit.wrapping_neg()),
             Some(bits) => self.out.constant(shape(own).0, bits),
-            None => self.parts[value.index()][index],
+            None => self.part_in_frame(value, index, ty).unwrap_or(self.parts[value.index()][index]),
         };
         self.out.cast(part, ty)
     }
@@ -168,13 +164,7 @@ impl<'a> Translator<'a> {
         let (from, to) = (values[last].scalar, values[result]);
         let uniform = values.constant(last).is_some() || self.splats[last.index()].is_some();
         match form(op, to.vector, from.bits().max(to.scalar.bits()) <= 32, uniform, self.tier, self.out.isa) {
-            Form::Direct if to.vector => {
-                self.waiting[result.index()] = true;
-                self.stretch.push((op, inst));
-                if self.stretch.len() == STRETCH {
-                    self.finish_stretch();
-                }
-            }
+            Form::Direct if to.vector => self.extend_stretch(op, inst),
             Form::Direct => {
                 let args: Parts = inst.args.iter().map(|&arg| self.scalar(arg)).collect();
                 self.parts[result.index()][0] = self.out.pure(op, scalar_type(to.scalar), &args);
@@ -205,24 +195,8 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn finish_operands(&mut self, inst: &LaneInst) {
-        if inst.args.iter().any(|arg| self.waiting[arg.index()]) {
-            self.finish_stretch();
-        }
-    }
-
-    fn finish_stretch(&mut self) {
-        for quad in 0..QUADS {
-            for index in 0..self.stretch.len() {
-                let (op, inst) = self.stretch[index];
-                let parts = self.pure_quad(op, inst, quad);
-                self.define_quad(inst.results.get(0), quad, &parts);
-            }
-        }
-        self.stretch.drain(..).for_each(|(_, inst)| self.waiting[inst.results.get(0).index()] = false);
-    }
-
-    fn pure_quad(&mut self, op: PureOp, inst: &LaneInst, quad: usize) -> Parts {
+    /// One quad of a vector operation whose form is direct.
+    pub fn pure_quad(&mut self, op: PureOp, inst: &LaneInst, quad: usize) -> Parts {
         let (args, values) = (&inst.args, &self.program.values);
         let (from, to) = (values[args[args.len() - 1]].scalar, values[inst.results.get(0)].scalar);
         let ty = part_type(to);
@@ -341,21 +315,32 @@ impl<'a> Translator<'a> {
         self.define(inst.results.get(0), &parts);
     }
 
-    fn slots_address(&mut self) -> Value {
+    fn frame(&mut self) -> StackSlot {
         let data = || StackSlotData::new(StackSlotKind::ExplicitSlot, size_of::<Slots>() as u32, 4);
-        let slots = *self.slots.get_or_insert_with(|| self.out.cursor.func.create_sized_stack_slot(data()));
-        self.out.ins().stack_addr(I64, slots, 0)
+        *self.frame.get_or_insert_with(|| self.out.cursor.func.create_sized_stack_slot(data()))
+    }
+
+    pub fn frame_address(&mut self, offset: i32) -> Value {
+        let frame = self.frame();
+        self.out.ins().stack_addr(I64, frame, offset)
+    }
+
+    /// Gives the offset of the new bytes.
+    pub fn grow_frame(&mut self, bytes: usize) -> i32 {
+        let frame = self.frame();
+        let size = &mut self.out.cursor.func.sized_stack_slots[frame].size;
+        std::mem::replace(size, size.saturating_add(bytes as u32)) as i32
     }
 
     pub fn put_in_slot(&mut self, slot: usize, value: ir::Value) {
-        let address = self.slots_address();
+        let address = self.frame_address(0);
         for (index, part) in self.all(value).into_iter().enumerate() {
             self.out.ins().store(ACCESS, part, address, (slot * size_of::<Slot>() + 16 * index) as i32);
         }
     }
 
     pub fn take_from_slot(&mut self, slot: usize, value: ir::Value) {
-        let (address, (ty, count)) = (self.slots_address(), shape(self.program.values[value]));
+        let (address, (ty, count)) = (self.frame_address(0), shape(self.program.values[value]));
         for index in 0..count {
             let offset = (slot * size_of::<Slot>() + 16 * index) as i32;
             self.parts[value.index()][index] = self.out.ins().load(ty, ACCESS, address, offset);
@@ -364,7 +349,7 @@ impl<'a> Translator<'a> {
 
     /// Calls one of [`helpers`], which all take the slots and one more argument.
     pub fn call_helper(&mut self, helper: *const (), argument: Value) {
-        let (function, slots) = (self.out.constant(I64, helper as u64), self.slots_address());
+        let (function, slots) = (self.out.constant(I64, helper as u64), self.frame_address(0));
         self.out.call(function, &[slots, argument]);
     }
 }

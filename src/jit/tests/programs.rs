@@ -65,6 +65,16 @@ impl Generator<'_> {
         }
     }
 
+    /// A stretch that nothing else interrupts.
+    fn arithmetic(&mut self) {
+        let (pressure, count) = (std::mem::replace(&mut self.pressure, usize::MAX), self.rng.usize(..40));
+        let before = self.live.len();
+        (0..count).for_each(|_| self.pure());
+        self.pressure = pressure;
+        let results = self.live.split_off(before);
+        results.into_iter().rev().take(self.rng.usize(1..6)).for_each(|result| self.keep(result));
+    }
+
     fn pure(&mut self) {
         let signature = pick(&mut self.rng, self.signatures);
         let mut args = self.values(&signature.args);
@@ -252,6 +262,7 @@ impl Generator<'_> {
                 3 => self.call(),
                 4 => self.atomic(),
                 5..10 => self.access(),
+                15 => self.arithmetic(),
                 10..15 => self.cross_lanes(),
                 _ => self.pure(),
             }
