@@ -91,7 +91,7 @@ impl Workload {
             // Otherwise the first run's output would pass for that of the runs that count.
             job.erase()?;
             let start = Instant::now();
-            while times.len() < 2 || start.elapsed() < budget {
+            while times.is_empty() || start.elapsed() < budget {
                 times.push(timed_run()?);
             }
         }

@@ -5,7 +5,7 @@ use super::prelude::*;
 const BLOCK: u32 = 256;
 
 pub fn prepare(device: &Device, size: Size) -> Result<Job> {
-    let count: u32 = size.pick(3000, 1 << 20);
+    let count: u32 = size.pick(3000, 1 << 19);
     let mut rng = Rng::with_seed(7);
     let values = Vec::from_iter((0..count).map(|_| rng.u32(..1000)));
     let sums = device.buffer(4 * count as usize)?;

@@ -37,7 +37,7 @@ pub fn prepare(device: &Device, size: Size) -> Result<Job> {
         .vertices(16, &[(Format::R32G32B32A32_SFLOAT, 0)])
         .depth(vk::CompareOp::LESS, true)
         .build(&target)?;
-    let camera = view(vec3(0.0, 0.55, 0.9) * columns as f32, Vec3::Y * 0.5);
+    let camera = view(vec3(0.0, 0.42, 0.62) * columns as f32, Vec3::Y * 0.5);
     Ok(Job::picture(device, &screen, move |cmd| {
         cmd.begin(&target).bind(&pipeline).bind_set(0, &set).push_constants(0, &camera);
         cmd.bind_vertices(1, &joints).bind_vertices(2, &weights).draw_mesh(&mesh, 0..columns * rows).end();

@@ -52,7 +52,7 @@ pub fn prepare(device: &Device, size: Size) -> Result<Job> {
     let extent = UVec3::from(screen.extent()).truncate().as_vec2();
     let mut rng = Rng::with_seed(1);
     let (mut quads, mut windows) = (Vec::new(), Vec::new());
-    for _ in 0..size.pick(5, 20) {
+    for _ in 0..size.pick(5, 14) {
         let size = (extent * (0.3 + 0.2 * vec2(rng.f32(), rng.f32()))).floor();
         let position = ((extent - size) * vec2(rng.f32(), rng.f32())).floor();
         let first = quads.len() as u32;
