@@ -71,9 +71,7 @@ impl Mesh {
         for normal in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
             let right = vec3(normal.y, normal.z, normal.x);
             let up = normal.cross(right);
-            let face = Self::surface(1, 1, |u, v| normal + right * (2.0 * u - 1.0) + up * (2.0 * v - 1.0));
-            cube.indices.extend(face.indices.iter().map(|index| index + cube.vertices.len() as u32));
-            cube.vertices.extend(face.vertices);
+            cube.append(Self::surface(1, 1, |u, v| normal + right * (2.0 * u - 1.0) + up * (2.0 * v - 1.0)));
         }
         cube
     }
@@ -88,6 +86,11 @@ impl Mesh {
             let side = Vec2::from_angle(v * TAU) * thickness;
             around.extend(0.0) + outward * (0.45 + side.x) + outward.cross(tangent.normalize()) * side.y
         })
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.indices.extend(other.indices.iter().map(|index| index + self.vertices.len() as u32));
+        self.vertices.extend(other.vertices);
     }
 
     pub fn upload(&self, device: &Device) -> Result<DeviceMesh> {
