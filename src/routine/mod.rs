@@ -1,5 +1,6 @@
 //! Generators of IR for fixed-function work.
 
+pub mod binding;
 pub mod blit;
 pub mod context;
 pub mod geometry;

@@ -1,8 +1,39 @@
 //! SPIR-V words to IR.
+//!
+//! A [`Module`] is split into instructions once. A [`Shader`] specialises its declarations (`program`), structures its
+//! functions and surveys its variables (`plan`). Each [`Shader::emit`] then walks that plan (`walk`), with every call
+//! inlined and every value a flat list of scalars. [`limits`] bounds the time and memory that this takes.
 
+mod arithmetic;
+mod atomic;
+mod capability;
+mod composite;
+mod constant;
+mod convert;
+mod decoration;
+mod glsl;
+mod graph;
+mod image;
+mod integer;
 mod interface;
+mod io;
+pub mod limits;
+mod linear;
+mod memory;
 mod module;
+mod number;
+mod plan;
+mod pointer;
+mod probe;
+mod program;
 mod shader;
+mod storage;
+mod structure;
+mod subgroup;
+mod translator;
+mod types;
+mod variable;
+mod walk;
 
 pub use interface::{
     Environment, Interface, Interpolation, InterpolationMode, InterpolationPoint, MAX_DISTANCES, Outputs, Slot,

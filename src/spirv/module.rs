@@ -56,7 +56,7 @@ pub(super) struct Instruction<'m> {
     pub ty: Id,
     pub id: Id,
     pub operands: &'m [u32],
-    leading_ids: u8,
+    pub leading_ids: u8,
 }
 
 impl<'m> Instruction<'m> {

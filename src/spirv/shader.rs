@@ -1,6 +1,9 @@
 //! One entry point, specialised and checked.
 
-use super::module::unsupported;
+use super::plan::Plan;
+use super::probe::Probe;
+use super::program::Program;
+use super::translator::Translator;
 use super::{Environment, Interface, Module, Outputs};
 use crate::{Result, ir::Builder, resource::BindingLayout};
 use ash::vk;
@@ -19,16 +22,36 @@ pub struct Shader {
     pub module: Arc<Module>,
     pub info: ShaderInfo,
     pub interface: Interface,
+    program: Program,
+    plan: Plan,
 }
 
 impl Shader {
     /// Translates the shader once on trial, so that every error arrives here.
-    pub fn new(_module: Arc<Module>, info: ShaderInfo) -> Result<Shader> {
-        unsupported(format_args!("{:?} shaders", info.stage))
+    pub fn new(module: Arc<Module>, info: ShaderInfo) -> Result<Shader> {
+        let program = Program::new(&module, &info)?;
+        let plan = Plan::new(&program)?;
+        let builder = Builder::new();
+        let mut probe = Probe(&builder);
+        let mut trial = Translator::new(&program, &builder, &mut probe);
+        trial.run(&plan, &info.layout)?;
+        let mut interface = Interface {
+            workgroup_size: program.workgroup_size,
+            early_fragment_tests: program.early_fragment_tests,
+            size: builder.size(),
+            ..trial.facts
+        };
+        for slots in [&mut interface.inputs, &mut interface.flat_inputs, &mut interface.outputs] {
+            slots.sort_unstable();
+        }
+        Ok(Shader { module, info, interface, program, plan })
     }
 
     /// Writes one invocation where the builder is.
-    pub fn emit<'b>(&self, _builder: &'b Builder, _environment: &mut dyn Environment<'b>) -> Result<Outputs<'b>> {
-        unsupported(format_args!("{:?} shaders", self.info.stage))
+    pub fn emit<'b>(&self, builder: &'b Builder, environment: &mut dyn Environment<'b>) -> Result<Outputs<'b>> {
+        let mut translator = Translator::new(&self.program, builder, environment);
+        translator.only_reads = !self.interface.side_effects;
+        translator.run(&self.plan, &self.info.layout)?;
+        Ok(translator.outputs(&self.interface))
     }
 }

@@ -1,0 +1,73 @@
+//! The decorations of ids and of structure members.
+
+use super::module::{Id, Instruction};
+use rspirv::spirv::{Decoration, Op};
+use rustc_hash::FxHashMap;
+
+/// The decorations of one target, each with its first operand.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Decorated<'d>(&'d [(Decoration, u32)]);
+
+impl Decorated<'_> {
+    pub fn get(self, decoration: Decoration) -> Option<u32> {
+        self.0.iter().find(|entry| entry.0 == decoration).map(|entry| entry.1)
+    }
+
+    pub fn has(self, decoration: Decoration) -> bool {
+        self.get(decoration).is_some()
+    }
+
+    /// Whether the memory may change under a shader that only reads it.
+    pub fn is_changeable(self) -> bool {
+        [Decoration::Coherent, Decoration::Volatile, Decoration::Aliased].into_iter().any(|found| self.has(found))
+    }
+}
+
+type Target = (Id, Option<u32>);
+
+#[derive(Default)]
+pub(super) struct Decorations(FxHashMap<Target, Vec<(Decoration, u32)>>);
+
+impl Decorations {
+    pub fn of(&self, id: Id) -> Decorated<'_> {
+        self.of_target((id, None))
+    }
+
+    pub fn of_member(&self, id: Id, member: usize) -> Decorated<'_> {
+        self.of_target((id, Some(member as u32)))
+    }
+
+    fn of_target(&self, target: Target) -> Decorated<'_> {
+        self.0.get(&target).map_or_else(Decorated::default, |list| Decorated(list))
+    }
+
+    /// Takes in an annotation instruction.
+    pub fn record(&mut self, inst: &Instruction) {
+        match inst.op {
+            Op::GroupDecorate => inst.words_from(1).iter().for_each(|&id| self.copy(inst.word(0), (id, None))),
+            Op::GroupMemberDecorate => {
+                inst.words_from(1).chunks_exact(2).for_each(|pair| self.copy(inst.word(0), (pair[0], Some(pair[1]))));
+            }
+            op => {
+                let member = matches!(op, Op::MemberDecorate | Op::MemberDecorateIdEXT).then(|| inst.word(1));
+                let at = 1 + usize::from(member.is_some());
+                if let Some(decoration) = Decoration::from_u32(inst.word(at)) {
+                    self.add((inst.word(0), member), (decoration, inst.word(at + 1)));
+                }
+            }
+        }
+    }
+
+    fn copy(&mut self, group: Id, target: Target) {
+        for entry in self.0.get(&(group, None)).cloned().unwrap_or_default() {
+            self.add(target, entry);
+        }
+    }
+
+    fn add(&mut self, target: Target, entry: (Decoration, u32)) {
+        let list = self.0.entry(target).or_default();
+        if !Decorated(list).has(entry.0) {
+            list.push(entry);
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! The limits of translation. A shader past one of them is refused as unsupported.
+
+/// Instructions plus scalars moved, after every call is inlined.
+pub const MAX_WORK: usize = 1 << 22;
+/// Open constructs plus calls, after inlining. A loop counts up to three times.
+pub const MAX_NESTING: usize = 4096;
+/// Levels of composite types.
+pub const MAX_TYPE_DEPTH: u32 = 260;
+/// Scalars in one value, or in one `Function` or `Private` variable.
+pub const MAX_SCALARS: u32 = 1 << 17;
+/// Words of each invocation's variables that are kept in memory.
+pub const MAX_PRIVATE_WORDS: u32 = 1 << 18;
+pub const MAX_SHARED_BYTES: u32 = 1 << 20;
+pub const MAX_INVOCATIONS: u32 = 1024;
+/// Locations of inputs, and of outputs.
+pub const MAX_LOCATIONS: u32 = 32;

@@ -1,0 +1,270 @@
+//! Loads, stores and copies.
+
+use super::module::{Id, Instruction, invalid};
+use super::number::{Kind, Number};
+use super::pointer::{Bound, Place, Pointer, whole_offset};
+use super::translator::{Leaves, Translator};
+use super::types::{Form, MatrixLayout, Sequence};
+use crate::Result;
+use crate::ir::{Address, Hint, Memory, Type, Val};
+use crate::resource::{DESCRIPTOR_BYTES, ResourceKind};
+use crate::routine::binding::Part;
+use rspirv::spirv::{ExecutionModel, MemoryAccess, StorageClass};
+use smallvec::SmallVec;
+
+/// Up to four numbers that are adjacent in memory, or one descriptor.
+#[derive(Clone, Copy)]
+struct Run {
+    offset: usize,
+    number: Option<Number>,
+    count: usize,
+    first_leaf: usize,
+    /// Over one for a row of a matrix.
+    leaf_step: usize,
+}
+
+type Runs = SmallVec<[Run; 4]>;
+
+impl Run {
+    fn leaves(self) -> impl Iterator<Item = usize> {
+        (0..self.count).map(move |index| self.first_leaf + index * self.leaf_step)
+    }
+}
+
+/// An image or a sampler, as the leaves that say where its descriptor is.
+fn handle(descriptor: Address<'_>) -> [Val<'_>; 2] {
+    [descriptor.base, whole_offset(descriptor)]
+}
+
+fn load_number(address: Address, number: Number) -> Val {
+    match (number.kind, number.bits) {
+        (Kind::Bool, _) | (_, 8 | 16) => number.decode(address.load_narrow(number.bytes())),
+        _ => address.load(number.carrier()),
+    }
+}
+
+fn store_number<'b>(address: Address<'b>, number: Number, value: Val<'b>) {
+    match (number.kind, number.bits) {
+        (Kind::Bool, _) | (_, 8 | 16) => address.store_narrow(number.bytes(), number.encode(value)),
+        _ => address.store(value),
+    }
+}
+
+fn is_plain_word(number: Number) -> bool {
+    number.bits == 32 && number.kind != Kind::Bool
+}
+
+impl<'b> Translator<'_, 'b> {
+    fn runs(&mut self, ty: Id, layout: MatrixLayout) -> Result<Runs> {
+        self.charge(self.program.ty(ty)?.value_leaves()?)?;
+        let mut runs = Runs::new();
+        self.push_runs(ty, layout, 0, 0, &mut runs)?;
+        Ok(runs)
+    }
+
+    fn push_runs(&self, ty: Id, layout: MatrixLayout, offset: usize, leaf: usize, runs: &mut Runs) -> Result<()> {
+        let info = self.program.ty(ty)?;
+        let run = Run { offset, number: info.number, count: 1, first_leaf: leaf, leaf_step: 1 };
+        let stride = info.stride_in(layout) as usize;
+        match info.form {
+            _ if info.leaves == 0 => {}
+            Form::Sequence { kind: Sequence::Vector, length, .. } if !layout.row_major => {
+                runs.push(Run { count: length as usize, ..run });
+            }
+            Form::Sequence { kind: Sequence::Matrix, length, .. } if layout.row_major => {
+                let (count, rows) = (length as usize, (info.leaves / length) as usize);
+                runs.extend((0..rows).map(|row| Run {
+                    offset: offset + row * layout.stride as usize,
+                    count,
+                    first_leaf: leaf + row,
+                    leaf_step: rows,
+                    ..run
+                }));
+            }
+            Form::Sequence { element, length, .. } => {
+                let leaves = (info.leaves / length) as usize;
+                for index in 0..length as usize {
+                    self.push_runs(element, layout, offset + index * stride, leaf + index * leaves, runs)?;
+                }
+            }
+            Form::Struct(ref members) => {
+                for member in members {
+                    let (offset, leaf) = (offset + member.offset as usize, leaf + member.first_leaf as usize);
+                    self.push_runs(member.ty, member.matrix, offset, leaf, runs)?;
+                }
+            }
+            Form::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => {
+                runs.push(Run { number: Some(Number::U64), ..run });
+            }
+            Form::Pointer { .. } => {
+                runs.push(Run { number: Some(Number::U64), ..run });
+                runs.push(Run { number: Some(Number::U32), offset: offset + 8, count: 2, first_leaf: leaf + 1, ..run });
+            }
+            Form::SampledImage(_) => {
+                runs.extend([run, Run { offset: offset + DESCRIPTOR_BYTES, first_leaf: leaf + 2, ..run }]);
+            }
+            _ => runs.push(run),
+        }
+        Ok(())
+    }
+
+    /// `access` is the instruction's mask of memory operands.
+    pub fn load(&mut self, pointer: &Pointer<'b>, ty: Id, access: u32) -> Result<Leaves<'b>> {
+        match &pointer.place {
+            Place::Leaves(selection) => return self.load_leaves(selection, ty, None),
+            Place::Bound(bound) if !bound.is_buffer() => {
+                self.charge(self.program.ty(ty)?.value_leaves()?)?;
+                return self.load_handles(bound, ty);
+            }
+            _ => {}
+        }
+        let mut start = self.address(pointer)?;
+        let ordered = MemoryAccess::VOLATILE | MemoryAccess::MAKE_POINTER_VISIBLE | MemoryAccess::NON_PRIVATE_POINTER;
+        start.memory = match (start.memory, access & ordered.bits() != 0) {
+            (Memory::Constant, true) => Memory::Shared,
+            (Memory::Shared, false) if self.only_reads && !pointer.changeable => Memory::Constant,
+            (memory, _) => memory,
+        };
+        let runs = self.runs(ty, pointer.matrix)?;
+        let mut leaves = Leaves::from_elem(start.offset, self.program.ty(ty)?.leaves as usize);
+        for run in runs {
+            let address = start.at(run.offset);
+            match run.number {
+                None => leaves[run.first_leaf..][..2].copy_from_slice(&handle(address)),
+                Some(number) if is_plain_word(number) => {
+                    let words = address.load_words(number.carrier(), run.count);
+                    run.leaves().zip(words).for_each(|(leaf, word)| leaves[leaf] = word);
+                }
+                Some(number) => {
+                    for (index, leaf) in run.leaves().enumerate() {
+                        leaves[leaf] = load_number(address.at(index * number.bytes() as usize), number);
+                    }
+                }
+            }
+        }
+        Ok(leaves)
+    }
+
+    fn load_handles(&self, bound: &Bound<'b>, ty: Id) -> Result<Leaves<'b>> {
+        let parts: &[Part] = match self.program.ty(ty)?.form {
+            Form::Sequence { kind: Sequence::Array, element, length } if self.program.ty(ty)?.leaves > 0 => {
+                let mut leaves = Leaves::new();
+                for index in 0..length {
+                    let bound = Bound { index: bound.index * length + index, ..bound.clone() };
+                    leaves.extend(self.load_handles(&bound, element)?);
+                }
+                return Ok(leaves);
+            }
+            Form::Image(_) => &[Part::Resource],
+            Form::Sampler => &[Part::Sampler],
+            Form::SampledImage(_) if bound.kind == ResourceKind::CombinedSampledImage => {
+                &[Part::CombinedImage, Part::CombinedSampler]
+            }
+            // A texel buffer has no sampler, whatever its type says.
+            Form::SampledImage(_) => &[Part::Resource, Part::Resource],
+            _ => return invalid("the value's type is not what the pointer leads to"),
+        };
+        let mut leaves = Leaves::new();
+        for &part in parts {
+            leaves.extend(handle(self.descriptor(bound, part)?));
+        }
+        Ok(leaves)
+    }
+
+    /// The leaves must be those of the type.
+    pub fn store(&mut self, pointer: &Pointer<'b>, ty: Id, leaves: &[Val<'b>]) -> Result<()> {
+        if let Place::Leaves(selection) = &pointer.place {
+            return self.store_leaves(selection, leaves);
+        }
+        let (start, runs) = (self.writable(pointer)?, self.runs(ty, pointer.matrix)?);
+        if runs.iter().any(|run| run.number.is_none()) {
+            return invalid("it stores an image or a sampler in memory");
+        }
+        self.write_to(start.memory, |_| {
+            for (run, number) in runs.iter().filter_map(|run| Some((run, run.number?))) {
+                let values: Leaves = run.leaves().map(|leaf| leaves[leaf]).collect();
+                if is_plain_word(number) {
+                    start.at(run.offset).store_words(&values);
+                    continue;
+                }
+                for (index, &value) in values.iter().enumerate() {
+                    store_number(start.at(run.offset + index * number.bytes() as usize), number, value);
+                }
+            }
+            None
+        });
+        Ok(())
+    }
+
+    pub fn writable(&self, pointer: &Pointer<'b>) -> Result<Address<'b>> {
+        let mut address = self.address(pointer)?;
+        if address.memory == Memory::Constant {
+            let class = self.program.pointer_type(pointer.ty)?.0;
+            if matches!(class, StorageClass::PushConstant | StorageClass::UniformConstant) {
+                return invalid(format_args!("it writes to the storage class {class:?}"));
+            }
+            address.memory = Memory::Shared;
+        }
+        Ok(address)
+    }
+
+    /// Runs code that writes to memory, except in helper invocations, where its result is zero.
+    pub fn write_to(&mut self, memory: Memory, write: impl FnOnce(&mut Self) -> Option<Val<'b>>) -> Option<Val<'b>> {
+        self.facts.side_effects |= memory == Memory::Shared;
+        if self.program.model != ExecutionModel::Fragment {
+            return write(self);
+        }
+        let builder = self.builder;
+        let label = builder.begin_if(!self.is_helper(), Hint::None);
+        let Some(result) = write(self) else {
+            builder.end();
+            return None;
+        };
+        builder.exit(label, &[result]);
+        builder.begin_else();
+        builder.exit(label, &[result.like(0)]);
+        builder.end_with(&[result.ty()]).pop()
+    }
+
+    pub fn load_instruction(&mut self, inst: &Instruction) -> Result<()> {
+        let pointer = self.pointer(inst.word(0))?;
+        let leaves = self.load(&pointer, inst.ty, inst.word(1))?;
+        let literal = matches!(&pointer.place, Place::Leaves(selection) if selection.is_literal());
+        self.define_as(inst.id, inst.ty, &leaves, literal)
+    }
+
+    pub fn store_instruction(&mut self, inst: &Instruction) -> Result<()> {
+        let (pointer, data) = (self.pointer(inst.word(0))?, self.data(inst.word(1))?);
+        if let (_, Some(pointee)) = self.program.pointer_type(pointer.ty)?
+            && pointee != data.ty
+        {
+            self.check(pointee, &data.leaves)?;
+            return self.store(&pointer, pointee, &data.leaves);
+        }
+        self.store(&pointer, data.ty, &data.leaves)
+    }
+
+    pub fn copy_memory(&mut self, inst: &Instruction) -> Result<()> {
+        let (target, source) = (self.pointer(inst.word(0))?, self.pointer(inst.word(1))?);
+        let (to, from) = (self.pointee(&target), self.pointee(&source));
+        let (to, from) = (to.clone().or(from.clone())?, from.or(to)?);
+        let leaves = self.load(&source, from, inst.word(2))?;
+        self.check(to, &leaves)?;
+        self.store(&target, to, &leaves)
+    }
+
+    pub fn copy_bytes(&mut self, inst: &Instruction) -> Result<()> {
+        let (target, source) = (self.pointer(inst.word(0))?, self.pointer(inst.word(1))?);
+        let (to, from) = (self.writable(&target)?, self.address(&source)?);
+        let (number, size) = self.scalar(inst.word(2), Kind::Int)?;
+        let (builder, size) = (self.builder, number.resize(size, false, Type::I32));
+        self.write_to(to.memory, |_| {
+            for (start, end, unit) in [(builder.u32(0), size & !3, 4), (size & !3, size, 1)] {
+                let copy = |at| to.plus(at).store_narrow(unit, from.plus(at).load_narrow(unit));
+                builder.when(start.ltu(end), || builder.repeat(start, end, unit, copy));
+            }
+            None
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,224 @@
+//! Decides where each variable lives, and gives it its first value.
+
+use super::limits::{MAX_PRIVATE_WORDS, MAX_SHARED_BYTES};
+use super::module::{Id, Instruction, invalid, unsupported};
+use super::plan::{Plan, Writes, contents};
+use super::pointer::{Bound, Place, Pointer};
+use super::storage::{Keeping, Selection, Storage};
+use super::translator::Translator;
+use super::types::{Form, Sequence, TypeInfo};
+use crate::Result;
+use crate::ir::{Address, Row, Type};
+use crate::resource::{BindingLayout, ResourceKind, Table};
+use rspirv::spirv::{BuiltIn, Decoration, Dim, ExecutionModel, Op, StorageClass};
+use std::rc::Rc;
+
+/// Whether a variable is better off in memory. A dynamic index into IR variables costs a select for every leaf, but
+/// disappears if its loop is unrolled.
+fn belongs_in_memory(info: &TypeInfo, dynamic: bool) -> bool {
+    let selects_are_cheap = info.leaves <= 16 || (info.longest_array <= 9 && info.leaves <= 48);
+    info.leaves > 1024 || (dynamic && info.longest_array > 0 && !selects_are_cheap)
+}
+
+/// Workgroup memory that is reserved so far.
+#[derive(Default)]
+struct Shared<'b> {
+    bytes: u32,
+    /// What all the blocks alias, and its size.
+    blocks: Option<Address<'b>>,
+    block_bytes: u32,
+    cleared: bool,
+}
+
+impl<'b> Translator<'_, 'b> {
+    /// Makes the globals, and reserves the memory of large locals so that every call of a function shares it.
+    pub fn create_variables(&mut self, plan: &Plan, layout: &BindingLayout) -> Result<()> {
+        let program = self.program;
+        let variables: Vec<_> =
+            plan.variables.iter().map(|&id| program.module.definition(id)).collect::<Result<_>>()?;
+        let mut shared = Shared::default();
+        for inst in variables.iter().filter(|inst| inst.word(0) == StorageClass::Workgroup as u32) {
+            if let (Some(ty), _) = contents(program, inst)?
+                && self.is_block(program.array_element(ty)?)
+            {
+                shared.block_bytes = shared.block_bytes.max(program.ty(ty)?.size);
+            }
+        }
+        for inst in &variables {
+            self.create_variable(plan, layout, inst, &mut shared).map_err(|error| inst.blame(error))?;
+        }
+        if shared.cleared {
+            self.workgroup_barrier();
+        }
+        Ok(())
+    }
+
+    fn create_variable(
+        &mut self,
+        plan: &Plan,
+        layout: &BindingLayout,
+        inst: &Instruction,
+        shared: &mut Shared<'b>,
+    ) -> Result<()> {
+        use StorageClass::*;
+        let (ty, initializer) = contents(self.program, inst)?;
+        let data_type = || ty.map_or_else(|| invalid("it has no data type"), Ok);
+        let builtin = self.program.decorations.of(inst.id).get(Decoration::BuiltIn).and_then(BuiltIn::from_u32);
+        let class = self.program.pointer_type(inst.ty)?.0;
+        let place = match (class, builtin) {
+            (_, Some(BuiltIn::ResourceHeapEXT)) => Place::Memory(self.binder.table(Table::ResourceHeap)),
+            (_, Some(BuiltIn::SamplerHeapEXT)) => Place::Memory(self.binder.table(Table::SamplerHeap)),
+            (Function, _) => return self.reserve_rows(plan, inst.id, data_type()?),
+            (Private, _) => {
+                self.reserve_rows(plan, inst.id, data_type()?)?;
+                return self.start_variable(inst);
+            }
+            (Input | Output, _) => {
+                let (ports, carriers) =
+                    (self.ports(inst.id, data_type()?, class == Input)?, self.carriers(data_type()?)?);
+                let keeping = match class {
+                    Input => Keeping::Input(ports),
+                    _ => Keeping::Output(ports, self.zeroed(&carriers)),
+                };
+                self.storages.insert(inst.id, Rc::new(Storage { keeping, carriers: carriers.to_vec(), leaf_words: 1 }));
+                return self.start_variable(inst);
+            }
+            (PushConstant, _) => Place::Memory(self.binder.push_data()),
+            (Workgroup, _) => Place::Memory(self.reserve_shared(data_type()?, initializer.is_some(), shared)?),
+            (Uniform | StorageBuffer | UniformConstant, _) => return self.bind(layout, inst, class, ty),
+            _ => return unsupported(format_args!("a variable in the storage class {class:?}")),
+        };
+        self.define_pointer(inst, Pointer::new(inst.ty, place))
+    }
+
+    fn zeroed(&self, carriers: &[Type]) -> Vec<crate::ir::Variable<'b>> {
+        carriers.iter().map(|&ty| self.builder.constant(ty, 0).into_var()).collect()
+    }
+
+    fn storage(&mut self, ty: Id, keep: impl FnOnce(&Self, &[Type], u32) -> Keeping<'b>) -> Result<Rc<Storage<'b>>> {
+        let (carriers, leaf_words) = (self.carriers(ty)?.to_vec(), 1 + u32::from(self.program.ty(ty)?.wide));
+        Ok(Rc::new(Storage { keeping: keep(self, &carriers, leaf_words), carriers, leaf_words }))
+    }
+
+    /// Gives a `Function` or `Private` variable its storage, unless it will be made of IR variables.
+    fn reserve_rows(&mut self, plan: &Plan, id: Id, ty: Id) -> Result<()> {
+        let (usage, info) = (plan.usage(id), self.program.ty(ty)?);
+        let storage = match usage.writes {
+            Writes::Constant(constant) if self.program.constant(constant)?.ty == ty && info.leaves > 0 => {
+                self.storage(ty, |_, _, _| Keeping::Constant(constant))?
+            }
+            _ if belongs_in_memory(info, usage.dynamic) => self.storage(ty, |this, carriers, leaf_words| {
+                Keeping::Rows(this.builder.private_words(carriers.len() as u32 * leaf_words))
+            })?,
+            _ => return Ok(()),
+        };
+        if self.builder.with_frame(|frame| frame.private_bytes) > MAX_PRIVATE_WORDS * size_of::<Row>() as u32 {
+            return unsupported(format_args!("more than {MAX_PRIVATE_WORDS} words of private arrays"));
+        }
+        self.storages.insert(id, storage);
+        Ok(())
+    }
+
+    /// Starts the life of a variable that is kept leaf by leaf.
+    pub fn start_variable(&mut self, inst: &Instruction) -> Result<()> {
+        let (Some(ty), initializer) = contents(self.program, inst)? else { return invalid("it has no data type") };
+        let storage = match self.storages.get(&inst.id) {
+            Some(storage) => storage.clone(),
+            None => self.storage(ty, |this, carriers, _| Keeping::Variables(this.zeroed(carriers)))?,
+        };
+        let is_constant = matches!(storage.keeping, Keeping::Constant(_));
+        let selection = Selection::whole(storage);
+        if let Some(initializer) = initializer.filter(|_| !is_constant) {
+            let data = self.data(initializer)?;
+            self.store_leaves(&selection, &data.leaves)?;
+        }
+        self.define_pointer(inst, Pointer::new(inst.ty, Place::Leaves(selection)))
+    }
+
+    fn reserve_shared(&mut self, ty: Id, clear: bool, shared: &mut Shared<'b>) -> Result<Address<'b>> {
+        if self.program.model != ExecutionModel::GLCompute {
+            // Another entry point's variable may be listed, but has no memory here.
+            return Ok(self.binder.push_data().bounded(self.builder.u32(0)));
+        }
+        let (is_block, own_bytes) = (self.is_block(self.program.array_element(ty)?), self.program.ty(ty)?.size);
+        let address = match shared.blocks.filter(|_| is_block) {
+            Some(address) => address,
+            None => {
+                let bytes = if is_block { shared.block_bytes } else { own_bytes };
+                shared.bytes = shared.bytes.saturating_add(bytes.max(1));
+                if shared.bytes > MAX_SHARED_BYTES {
+                    return unsupported(format_args!("more than {MAX_SHARED_BYTES} bytes of workgroup memory"));
+                }
+                self.builder.shared_bytes(bytes.next_multiple_of(4))
+            }
+        };
+        if is_block {
+            shared.blocks = Some(address);
+        }
+        self.facts.uses_shared_memory = true;
+        if clear {
+            // Each invocation makes the same number of trips; the bound stops those that go too far.
+            let (builder, step) = (self.builder, 4 * self.program.invocations());
+            let first = address.plus(self.supplied(BuiltIn::LocalInvocationIndex, 0) * 4);
+            builder.repeat(builder.u32(0), builder.u32(own_bytes), step, |at| first.plus(at).store(builder.u32(0)));
+            shared.cleared = true;
+        }
+        Ok(address)
+    }
+
+    fn resource_kind(&self, id: Id, class: StorageClass, element: Option<Id>) -> Result<ResourceKind> {
+        let decorations = &self.program.decorations;
+        let form = element.map(|ty| self.program.ty(ty)).transpose()?.map(|info| &info.form);
+        let read_only = decorations.of(id).has(Decoration::NonWritable)
+            || matches!(form, Some(Form::Struct(members)) if members.iter().all(|member| member.read_only));
+        let is_buffer_block = element.is_some_and(|ty| decorations.of(ty).has(Decoration::BufferBlock));
+        Ok(match (class, form) {
+            (StorageClass::UniformConstant, Some(Form::Sampler)) => ResourceKind::Sampler,
+            (StorageClass::UniformConstant, Some(Form::SampledImage(image))) if image.dim != Dim::DimBuffer => {
+                ResourceKind::CombinedSampledImage
+            }
+            (StorageClass::UniformConstant, Some(Form::Image(image) | Form::SampledImage(image))) => {
+                match (image.storage, read_only) {
+                    (false, _) => ResourceKind::SampledImage,
+                    (true, true) => ResourceKind::ReadOnlyImage,
+                    (true, false) => ResourceKind::ReadWriteImage,
+                }
+            }
+            (StorageClass::UniformConstant, _) => return invalid("it is not an image or a sampler"),
+            (StorageClass::Uniform, _) if !is_buffer_block => ResourceKind::UniformBuffer,
+            _ if read_only => ResourceKind::ReadOnlyStorageBuffer,
+            _ => ResourceKind::ReadWriteStorageBuffer,
+        })
+    }
+
+    fn bind(&mut self, layout: &BindingLayout, inst: &Instruction, class: StorageClass, ty: Option<Id>) -> Result<()> {
+        let program = self.program;
+        let decorated = program.decorations.of(inst.id);
+        let [set, binding] =
+            [Decoration::DescriptorSet, Decoration::Binding].map(|key| decorated.get(key).unwrap_or(0));
+        let element = ty.map(|ty| program.array_element(ty)).transpose()?;
+        let kind = self.resource_kind(inst.id, class, element)?;
+        let element_info = element.map(|ty| program.ty(ty)).transpose()?;
+        let form = element_info.map(|info| &info.form);
+        // Compilers disagree on what an input attachment or a combined texel buffer counts as.
+        let other_kinds: &[_] = match form {
+            Some(Form::Image(image)) if image.dim == Dim::DimSubpassData => {
+                &[ResourceKind::ReadOnlyImage, ResourceKind::SampledImage]
+            }
+            Some(Form::SampledImage(image)) if image.dim == Dim::DimBuffer => &[ResourceKind::CombinedSampledImage],
+            _ => &[],
+        };
+        let mapping = [kind].iter().chain(other_kinds).find_map(|&kind| layout.find(set, binding, kind));
+        let changeable = decorated.is_changeable()
+            || matches!(form, Some(Form::Struct(members)) if members.iter().any(|member| member.changeable));
+        let bound = Bound { set, binding, kind, mapping: mapping.copied().map(Rc::new), index: self.builder.u32(0) };
+        let is_array = ty.map(|ty| program.ty(ty)).transpose()?.and_then(|ty| ty.sequence(Sequence::Array)).is_some();
+        let is_lone_buffer = bound.is_buffer() && !is_array && inst.op == Op::Variable;
+        let mut pointer = Pointer { changeable, ..Pointer::new(inst.ty, Place::Bound(bound)) };
+        // A set that is used must be bound, so it can be read once, here. A heap may only be read where it is used.
+        if mapping.and_then(|mapping| self.binder.set_table(mapping)).is_some() && is_lone_buffer {
+            pointer.place = Place::Memory(self.address(&pointer)?);
+        }
+        self.define_pointer(inst, pointer)
+    }
+}
