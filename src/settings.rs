@@ -1,5 +1,6 @@
 //! The `TACHYLITE_*` environment variables.
 
+use ash::vk::PhysicalDeviceType;
 use std::num::NonZero;
 
 /// Which back end compiles routines.
@@ -57,6 +58,9 @@ pub struct Settings {
     pub isa: Isa,
     pub threads: usize,
     pub dump: Dump,
+    /// What the device says of itself. Some applications pass over a CPU, or a driver without a conformance version.
+    pub device_type: PhysicalDeviceType,
+    pub conformance_version: [u8; 4],
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -72,7 +76,7 @@ const MAX_THREADS: usize = 1024;
 type Apply = fn(&mut Settings, &str) -> Result<(), String>;
 
 /// In the order in which they are applied: the back end depends on the instruction set.
-const VARIABLES: [(&str, Apply); 4] = [
+const VARIABLES: [(&str, Apply); 6] = [
     ("TACHYLITE_ISA", |settings, text| {
         let isa = choose(text, &[("avx512", Isa::Avx512), ("avx2", Isa::Avx2), ("base", Isa::Base)])?;
         if isa > settings.isa {
@@ -101,6 +105,18 @@ const VARIABLES: [(&str, Apply); 4] = [
         }
         Ok(())
     }),
+    ("TACHYLITE_DEVICE_TYPE", |settings, text| {
+        use PhysicalDeviceType as Type;
+        let types = [("cpu", Type::CPU), ("integrated", Type::INTEGRATED_GPU), ("discrete", Type::DISCRETE_GPU)];
+        settings.device_type = choose(text, &types)?;
+        Ok(())
+    }),
+    ("TACHYLITE_CONFORMANCE_VERSION", |settings, text| {
+        let numbers: Option<Vec<u8>> = text.split('.').map(|number| number.parse().ok()).collect();
+        let version = numbers.and_then(|numbers| numbers.try_into().ok());
+        settings.conformance_version = version.ok_or("the values are four numbers below 256, such as 1.4.0.0")?;
+        Ok(())
+    }),
 ];
 
 fn choose<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T, String> {
@@ -113,7 +129,14 @@ fn choose<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T, String> {
 impl Default for Settings {
     fn default() -> Self {
         let threads = std::thread::available_parallelism().map_or(1, NonZero::get);
-        Settings { jit: Jit::Auto, isa: Isa::detect(), threads, dump: Dump::default() }
+        Settings {
+            jit: Jit::Auto,
+            isa: Isa::detect(),
+            threads,
+            dump: Dump::default(),
+            device_type: PhysicalDeviceType::CPU,
+            conformance_version: [0; 4],
+        }
     }
 }
 
@@ -154,6 +177,7 @@ mod tests {
     fn a_bad_value_lists_the_good_ones() {
         assert!(with("TACHYLITE_JIT", "llvm").unwrap_err().contains("auto, cranelift, wide"));
         assert!(with("TACHYLITE_ISA", "neon").unwrap_err().contains("avx512, avx2, base"));
+        assert!(with("TACHYLITE_CONFORMANCE_VERSION", "1.4").unwrap_err().contains("1.4.0.0"));
         assert!(with("TACHYLITE_THREADS", "0").unwrap_err().contains("from 1 to 1024"));
     }
 }

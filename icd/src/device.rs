@@ -11,7 +11,6 @@ use crate::{
 use ash::vk;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use std::{
     ffi::c_void,
     sync::{
@@ -101,7 +100,7 @@ pub fn get_peer_memory_features(
 struct PrivateData {
     slots_created: AtomicU64,
     /// The values of each handle, by slot.
-    values: Mutex<FxHashMap<u64, SmallVec<[(u64, u64); 1]>>>,
+    values: Mutex<FxHashMap<u64, Vec<(u64, u64)>>>,
 }
 
 /// A number that is never used again, so a new slot starts empty.

@@ -8,7 +8,7 @@ use crate::{
     descriptor::{heap, layout, set, write},
     device::{self, Device, destroy},
     extensions::Extension::{self, *},
-    image,
+    external, image,
     instance::{self, Instance},
     memory,
     physical::{self, features, formats, properties},
@@ -405,6 +405,11 @@ table! {
         CmdSetRasterizationSamples => state::samples,
         CmdSetSampleMask => state::sample_mask,
         CmdSetLineStippleEnable | CmdSetTessellationDomainOrigin => command::no_effect,
+    }
+    Device [-] [EXT_external_memory_host] { GetMemoryHostPointerProperties => external::get_pointer_properties, }
+    Device [-] [KHR_external_memory_fd] {
+        GetMemoryFd => external::get_fd,
+        GetMemoryFdProperties => external::get_fd_properties,
     }
     Device [-] [EXT_multi_draw] {
         CmdDrawMulti => draw::draw_multi,

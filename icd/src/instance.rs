@@ -25,6 +25,10 @@ impl Receiver for Instance {
 }
 
 pub fn create_instance(info: &Valid<vk::InstanceCreateInfo>, _: Allocator, out: Out<Box<Instance>>) -> Result {
+    // A loader keeps the layers to itself, so these were asked of the driver directly.
+    if info.enabled_layer_count > 0 {
+        return Err(vk::Result::ERROR_LAYER_NOT_PRESENT.into());
+    }
     let extensions = extensions::INSTANCE.enable(array!(info.pp_enabled_extension_names, enabled_extension_count))?;
     let settings = Settings::from_env().map_err(|error| {
         Reporter::for_creation(info).report(Failure::new(vk::Result::ERROR_INITIALIZATION_FAILED, error))

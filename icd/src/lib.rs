@@ -4,6 +4,8 @@
 
 // The parameters are Vulkan's.
 #![allow(clippy::too_many_arguments)]
+// A handle is a box, also for objects that are shared.
+#![allow(clippy::redundant_allocation)]
 
 #[macro_use]
 mod abi;
@@ -15,6 +17,7 @@ mod descriptor;
 mod device;
 mod entry_points;
 mod extensions;
+mod external;
 mod image;
 mod instance;
 mod memory;

@@ -3,6 +3,7 @@
 use crate::{
     abi::{Allocator, Array, Out, Result, Valid, create, give},
     device::Device,
+    external,
     image::format_of,
     physical::limits::{MAX_ALLOCATION_BYTES, MAX_RANGE_BYTES, MEMORY_ALIGNMENT},
 };
@@ -13,6 +14,9 @@ use std::{
 };
 use tachylite::resource::{DescriptorWords, ImageDescriptor, Memory};
 
+/// There is one type of memory.
+pub const MEMORY_TYPE_BITS: u32 = 1;
+
 pub struct Buffer {
     address: AtomicU64,
     size: u64,
@@ -22,11 +26,11 @@ pub struct BufferView(pub DescriptorWords);
 
 handles!(DeviceMemory => Memory, Buffer => Buffer, BufferView => BufferView);
 
-pub fn allocate(_: &Device, info: &vk::MemoryAllocateInfo, _: Allocator, out: Out<Box<Memory>>) -> Result {
+pub fn allocate(_: &Device, info: &Valid<vk::MemoryAllocateInfo>, _: Allocator, out: Out<Box<Memory>>) -> Result {
     if info.allocation_size > crate::physical::heap_bytes() {
         return Err(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY.into());
     }
-    create(out, Memory::new(info.allocation_size)?)
+    create(out, external::allocate(info).unwrap_or_else(|| Ok(Memory::new(info.allocation_size)?))?)
 }
 
 pub fn map(_: &Device, memory: &Memory, offset: u64, _size: u64, _: vk::MemoryMapFlags, out: Out<u64>) -> Result {
@@ -57,7 +61,7 @@ pub fn get_opaque_capture_address(_: &Device, _info: *const c_void) -> u64 {
 }
 
 pub fn requirements(size: u64) -> vk::MemoryRequirements {
-    vk::MemoryRequirements { size, alignment: MEMORY_ALIGNMENT, memory_type_bits: 1 }
+    vk::MemoryRequirements { size, alignment: MEMORY_ALIGNMENT, memory_type_bits: MEMORY_TYPE_BITS }
 }
 
 pub fn fill_requirements(out: &mut Valid<vk::MemoryRequirements2>, size: u64) {

@@ -9,6 +9,8 @@
 //! | a pointer to an array | [`Array<T>`], or [`OutArray<T>`] if we fill it |
 //! | a pointer to a result | [`Out<T>`] |
 //!
+//! The C ABIs that we run on let a function leave out trailing parameters, and return a result that nobody reads.
+//!
 //! What makes this sound is the specification's valid usage, which the application promises to observe.
 
 mod guard;

@@ -73,7 +73,7 @@ impl<T> DerefMut for Valid<T> {
 
 impl<T> Valid<T> {
     /// # Safety
-    /// The value must be part of a `Valid` one.
+    /// The value must be part of a `Valid` one, or be as good.
     pub unsafe fn vouch(value: &T) -> &Valid<T> {
         // SAFETY: `Valid` is transparent.
         unsafe { &*std::ptr::from_ref(value).cast() }

@@ -174,3 +174,42 @@ pub fn create_pipeline_layout(
     let sets = array!(info.p_set_layouts, set_layout_count).iter().map(|set| set.optional().cloned()).collect();
     create(out, PipelineLayout { sets })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn layout(bindings: &[(u32, Type, u32)]) -> Result<SetLayout> {
+        let describe = |&(number, kind, count): &(u32, Type, u32)| {
+            vk::DescriptorSetLayoutBinding::default().binding(number).descriptor_type(kind).descriptor_count(count)
+        };
+        let bindings: Vec<_> = bindings.iter().map(describe).collect();
+        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+        // SAFETY: its one pointer is to the bindings above.
+        SetLayout::new(unsafe { Valid::vouch(&info) })
+    }
+
+    #[test]
+    fn bindings_lie_in_order_and_writes_run_over() {
+        let combined = Type::COMBINED_IMAGE_SAMPLER;
+        let bindings = [(9, combined, 2), (1, Type::INLINE_UNIFORM_BLOCK, 20), (5, combined, 0), (4, combined, 3)];
+        let layout = layout(&bindings).unwrap();
+        assert_eq!(layout.slots(0), 12);
+        let slots: Vec<_> = layout.elements(4, 2).map(|(binding, element)| binding.slot(element)).collect();
+        assert_eq!(slots, [6, 8, 10]);
+    }
+
+    #[test]
+    fn dynamic_buffers_are_numbered_across_bindings() {
+        let bindings =
+            [(0, Type::UNIFORM_BUFFER_DYNAMIC, 2), (1, Type::SAMPLER, 1), (2, Type::STORAGE_BUFFER_DYNAMIC, 1)];
+        let sources: Vec<_> = layout(&bindings).unwrap().mappings(0).map(|mapping| mapping.source).collect();
+        let sampler = Source::Set { offset: 32, stride: 16, combined: false };
+        assert_eq!(sources, [Source::Dynamic { first: 0 }, sampler, Source::Dynamic { first: 2 }]);
+    }
+
+    #[test]
+    fn a_set_too_large_to_address_is_refused() {
+        assert!(layout(&[(0, Type::COMBINED_IMAGE_SAMPLER, u32::MAX)]).is_err());
+    }
+}

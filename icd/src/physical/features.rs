@@ -58,7 +58,6 @@ features! {
 
     PhysicalDeviceVulkan12Features {
         buffer_device_address_capture_replay, buffer_device_address_multi_device, shader_output_viewport_index,
-        shader_output_layer,
     }
     PhysicalDevice8BitStorageFeatures {}
     PhysicalDeviceBufferDeviceAddressFeatures {
@@ -134,6 +133,8 @@ features! {
     PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT {}
     PhysicalDeviceMultiDrawFeaturesEXT {}
     PhysicalDeviceMutableDescriptorTypeFeaturesEXT {}
+    PhysicalDeviceNonSeamlessCubeMapFeaturesEXT {}
+    PhysicalDevicePrimitiveTopologyListRestartFeaturesEXT { primitive_topology_patch_list_restart }
     PhysicalDeviceProvokingVertexFeaturesEXT { transform_feedback_preserves_provoking_vertex }
     PhysicalDeviceRobustness2FeaturesEXT {}
     PhysicalDeviceShaderUntypedPointersFeaturesKHR {}

@@ -1,7 +1,10 @@
 //! What can be done with each format, and how large its images may be.
 
 use super::{PhysicalDevice, limits::*};
-use crate::abi::{Out, Result, Valid, give};
+use crate::{
+    abi::{Out, Result, Valid, give},
+    external,
+};
 use ash::vk::{
     self, FormatFeatureFlags2 as Feature, ImageCreateFlags as Create, ImageType, ImageUsageFlags as Usage,
     SampleCountFlags,
@@ -12,8 +15,13 @@ use tachylite::{
     resource::MAX_PLANE_BYTES,
 };
 
+/// Formats that are sampled through a YCbCr conversion are left out, since we offer none.
+fn offered(format: vk::Format) -> Option<&'static Format> {
+    Format::of(format).filter(|format| !format.features().optimal.contains(Feature::MIDPOINT_CHROMA_SAMPLES))
+}
+
 fn features(format: vk::Format) -> Features {
-    Format::of(format).map(Format::features).unwrap_or_default()
+    offered(format).map(Format::features).unwrap_or_default()
 }
 
 fn properties(features: Features) -> vk::FormatProperties {
@@ -66,7 +74,7 @@ fn can_view(format: &'static Format, view: &Format, flags: Create) -> bool {
 }
 
 fn image_properties(info: &vk::PhysicalDeviceImageFormatInfo2) -> Option<vk::ImageFormatProperties> {
-    let format = Format::of(info.format)?;
+    let format = offered(info.format)?;
     let is_linear = info.tiling == vk::ImageTiling::LINEAR;
     let features_of = |format: &Format| if is_linear { format.features().linear } else { format.features().optimal };
     let own = features_of(format);
@@ -124,12 +132,13 @@ pub fn get_image_format2(
     info: &Valid<vk::PhysicalDeviceImageFormatInfo2>,
     out: &mut Valid<vk::ImageFormatProperties2>,
 ) -> Result {
-    let external = info.next::<vk::PhysicalDeviceExternalImageFormatInfo>();
+    let handle_type = info.next::<vk::PhysicalDeviceExternalImageFormatInfo>().map(|external| external.handle_type);
+    let external = handle_type.filter(|handle_type| !handle_type.is_empty()).map(external::properties);
     let stencil = info.next::<vk::ImageStencilUsageCreateInfo>().map_or(Usage::empty(), |info| info.stencil_usage);
     let properties = image_properties(&info.usage(info.usage | stencil))
-        .filter(|_| external.is_none_or(|e| e.handle_type.is_empty()));
+        .filter(|_| external.is_none_or(|e| !e.external_memory_features.is_empty()));
     out.image_format_properties = properties.unwrap_or_default();
-    out.fill(vk::ExternalImageFormatProperties::default);
+    out.fill(|| vk::ExternalImageFormatProperties::default().external_memory_properties(external.unwrap_or_default()));
     out.fill(|| vk::SamplerYcbcrConversionImageFormatProperties::default().combined_image_sampler_descriptor_count(1));
     out.fill(|| {
         vk::HostImageCopyDevicePerformanceQueryEXT::default().optimal_device_access(true).identical_memory_layout(true)

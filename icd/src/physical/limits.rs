@@ -3,7 +3,7 @@
 use ash::vk::{self, SampleCountFlags};
 use tachylite::{
     pipeline::{MAX_COLOR_ATTACHMENTS, MAX_LINE_WIDTH, MAX_POINT_SIZE, MAX_VERTEX_BINDINGS},
-    resource::{MAX_ANISOTROPY, MAX_LOD_BIAS, MAX_SETS},
+    resource::{FRACTION_BITS, MAX_ANISOTROPY, MAX_LOD_BIAS, MAX_SETS},
     spirv::MAX_DISTANCES,
 };
 
@@ -22,6 +22,7 @@ pub const MAX_INVOCATIONS: u32 = 1024;
 pub const SUBGROUP_SIZE: u32 = 16;
 /// A cache line, and the widest vector.
 pub const MEMORY_ALIGNMENT: u64 = 64;
+pub const HOST_POINTER_ALIGNMENT: u64 = 4096;
 pub const BUFFER_OFFSET_ALIGNMENT: u64 = 16;
 /// 1, 2, 4 and 8.
 pub const SAMPLE_COUNTS: SampleCountFlags = SampleCountFlags::from_raw(0b1111);
@@ -70,8 +71,8 @@ pub fn limits() -> vk::PhysicalDeviceLimits {
         max_compute_work_group_invocations: MAX_INVOCATIONS,
         max_compute_work_group_size: [MAX_INVOCATIONS; 3],
         sub_pixel_precision_bits: 8,
-        sub_texel_precision_bits: 8,
-        mipmap_precision_bits: 6,
+        sub_texel_precision_bits: FRACTION_BITS,
+        mipmap_precision_bits: FRACTION_BITS,
         max_draw_indexed_index_value: u32::MAX,
         max_draw_indirect_count: u32::MAX,
         max_sampler_lod_bias: MAX_LOD_BIAS,

@@ -96,15 +96,15 @@ pub fn get_memory_properties2(_: &PhysicalDevice, out: &mut vk::PhysicalDeviceMe
     out.memory_properties = memory_properties();
 }
 
-// No kind of external handle can be imported or exported.
-
 pub fn get_external_buffer_properties(
     _: &PhysicalDevice,
     info: &vk::PhysicalDeviceExternalBufferInfo,
     out: &mut vk::ExternalBufferProperties,
 ) {
-    out.external_memory_properties = vk::ExternalMemoryProperties::default().compatible_handle_types(info.handle_type);
+    out.external_memory_properties = crate::external::properties(info.handle_type);
 }
+
+// Fences and semaphores cannot be imported or exported.
 
 pub fn get_external_fence_properties(_: &PhysicalDevice, _info: *const c_void, out: &mut vk::ExternalFenceProperties) {
     *out = vk::ExternalFenceProperties { p_next: out.p_next, ..Default::default() };

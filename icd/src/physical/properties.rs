@@ -33,7 +33,7 @@ fn properties10(device: &PhysicalDevice) -> PhysicalDeviceProperties {
         driver_version: make_api_version(0, major, minor, patch),
         vendor_id: VENDOR_ID,
         device_id: DEVICE_ID,
-        device_type: PhysicalDeviceType::CPU,
+        device_type: device.settings.device_type,
         device_name: c_string(&format!("Tachylite ({isa})")),
         pipeline_cache_uuid: driver_uuid(),
         limits: limits(),
@@ -68,10 +68,12 @@ fn properties11() -> PhysicalDeviceVulkan11Properties<'static> {
     }
 }
 
-fn properties12() -> PhysicalDeviceVulkan12Properties<'static> {
+fn properties12(device: &PhysicalDevice) -> PhysicalDeviceVulkan12Properties<'static> {
+    let [major, minor, subminor, patch] = device.settings.conformance_version;
     let stencil_resolves = ResolveModeFlags::SAMPLE_ZERO | ResolveModeFlags::MIN | ResolveModeFlags::MAX;
     PhysicalDeviceVulkan12Properties {
-        // The driver ID and conformance version stay zero: Khronos has given us neither.
+        // The driver ID stays zero, and so by default does this: Khronos has given us neither.
+        conformance_version: ConformanceVersion { major, minor, subminor, patch },
         driver_name: c_string("Tachylite"),
         driver_info: c_string(VERSION),
         denorm_behavior_independence: ShaderFloatControlsIndependence::ALL,
@@ -211,7 +213,8 @@ macro_rules! with_copy_layouts {
     };
 }
 
-fn fill_core(out: &mut Valid<PhysicalDeviceProperties2>) {
+fn fill_core(device: &PhysicalDevice, out: &mut Valid<PhysicalDeviceProperties2>) {
+    let properties12 = || properties12(device);
     out.fill(properties11);
     promoted! { out, properties11:
         PhysicalDeviceIDProperties { device_uuid, driver_uuid }
@@ -250,7 +253,7 @@ fn fill_core(out: &mut Valid<PhysicalDeviceProperties2>) {
             max_descriptor_set_update_after_bind_sampled_images, max_descriptor_set_update_after_bind_storage_images,
             max_descriptor_set_update_after_bind_input_attachments,
         }
-        PhysicalDeviceDriverProperties { driver_name, driver_info }
+        PhysicalDeviceDriverProperties { driver_name, driver_info, conformance_version }
         PhysicalDeviceFloatControlsProperties {
             denorm_behavior_independence, rounding_mode_independence, shader_signed_zero_inf_nan_preserve_float16,
             shader_signed_zero_inf_nan_preserve_float32, shader_signed_zero_inf_nan_preserve_float64,
@@ -338,6 +341,10 @@ fn fill_extensions(out: &mut Valid<PhysicalDeviceProperties2>) {
             .graphics_pipeline_library_fast_linking(true)
             .graphics_pipeline_library_independent_interpolation_decoration(true)
     });
+    out.fill(|| {
+        PhysicalDeviceExternalMemoryHostPropertiesEXT::default()
+            .min_imported_host_pointer_alignment(HOST_POINTER_ALIGNMENT)
+    });
     out.fill(|| PhysicalDeviceMultiDrawPropertiesEXT::default().max_multi_draw_count(2048));
     out.fill(|| PhysicalDeviceProvokingVertexPropertiesEXT::default().provoking_vertex_mode_per_pipeline(true));
     out.fill(|| {
@@ -353,6 +360,6 @@ pub fn get_properties(device: &PhysicalDevice, out: Out<PhysicalDeviceProperties
 
 pub fn get_properties2(device: &PhysicalDevice, out: &mut Valid<PhysicalDeviceProperties2>) {
     out.properties = properties10(device);
-    fill_core(out);
+    fill_core(device, out);
     fill_extensions(out);
 }
