@@ -9,6 +9,7 @@ mod memory;
 mod operations;
 mod programs;
 mod reference;
+mod refusals;
 
 use super::Tier;
 use harness::BackEnd;
