@@ -1,7 +1,7 @@
 //! Sampling, fetching, storing and querying images.
 //!
-//! An instruction is emitted in two parts. [`Request::new`] does what needs neighbouring lanes and no descriptor, and
-//! gives a flat list of words. [`generate`] does the rest, for one [`Plan`], inline or in a routine of its own.
+//! An instruction is emitted in two parts. [`Request::new`] loads the descriptors and flattens the operands into a
+//! list of words. [`generate`] does the rest, for one [`Plan`], inline or in a routine of its own.
 
 mod access;
 mod axis;

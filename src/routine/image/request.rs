@@ -4,7 +4,7 @@ use super::{Action, ImageArgs, ImageOp, Lod, Offsets, TexelType, Vals};
 use crate::ir::{Address, Type, Val};
 use std::array;
 
-/// An instruction with its descriptors loaded, its projection done and its derivatives taken.
+/// An instruction with its descriptors loaded and its projection done.
 pub struct Request<'b> {
     pub op: ImageOp,
     pub image: [Val<'b>; 4],
@@ -32,7 +32,7 @@ pub struct Operands<'b> {
 /// How many words each group of operands has: position, layer, reference, LOD, least LOD, the two gradients, offsets,
 /// sample and texel.
 fn group_sizes(op: &ImageOp) -> [usize; 10] {
-    let gradient = if op.has_gradients() { op.position_count() } else { 0 };
+    let gradient = if op.lod == Lod::Gradients { op.position_count() } else { 0 };
     let offsets = match op.offsets {
         Offsets::None => 0,
         Offsets::One => op.dim.axes(),
@@ -70,10 +70,6 @@ impl<'b> Request<'b> {
         let divisor = rest.first().filter(|_| op.projective);
         let project = |&value: &Val<'b>| divisor.map_or(value, |&divisor| value / divisor);
         let position: Vals = position.iter().map(project).collect();
-        let [along_x, along_y] = match lod {
-            Lod::Implicit | Lod::Bias => [1, 2].map(|lane| position.iter().map(|&p| derivative(p, lane)).collect()),
-            _ => args.gradients.clone(),
-        };
         let texel = match op.texel {
             TexelType::I64 => args.texel.iter().flat_map(|wide| [wide.low_word(), wide.high_word()]).collect(),
             _ => args.texel.clone(),
@@ -85,8 +81,8 @@ impl<'b> Request<'b> {
             reference.as_slice(),
             args.lod.as_slice(),
             args.min_lod.as_slice(),
-            &along_x,
-            &along_y,
+            &args.gradients[0],
+            &args.gradients[1],
             &args.offsets,
             args.sample.as_slice(),
             &texel,
@@ -118,7 +114,8 @@ impl<'b> Request<'b> {
 }
 
 impl<'b> Operands<'b> {
-    /// `word` gives one of [`Request::words`] as a type.
+    /// `word` gives one of [`Request::words`] as a type. Derivatives are taken here, so it must give those of inactive
+    /// lanes too.
     pub fn read(
         op: &ImageOp,
         image: [Val<'b>; 4],
@@ -133,7 +130,7 @@ impl<'b> Operands<'b> {
         };
         let only = |group: Vals<'b>, ty| group.first().copied().unwrap_or(image[0].builder.constant(ty, 0));
         let coordinate = if op.action.has_sampler() { Type::F32 } else { Type::I32 };
-        Operands {
+        let mut operands = Operands {
             image,
             sampler,
             position: group(coordinate),
@@ -145,6 +142,10 @@ impl<'b> Operands<'b> {
             offsets: group(Type::I32),
             sample: only(group(Type::I32), Type::I32),
             texel: group(if op.texel == TexelType::F32 { Type::F32 } else { Type::I32 }),
+        };
+        if matches!(op.lod, Lod::Implicit | Lod::Bias) {
+            operands.gradients = [1, 2].map(|lane| operands.position.iter().map(|&it| derivative(it, lane)).collect());
         }
+        operands
     }
 }

@@ -324,6 +324,22 @@ fn each_lane_may_have_its_own_descriptors() {
 }
 
 #[test]
+fn a_quad_may_mix_images_and_still_has_its_derivatives() {
+    let mut random = Rng::with_seed(10);
+    let mut textures = [0, 0, 1].map(|format| texture(FORMATS[format], Kind::TYPE_2D, &mut random));
+    textures[1].view.levels.start = 0;
+    let models = textures.each_ref().map(|texture| Model { texture, sampler: trilinear(), border: [0.0; 4] });
+    let op = ImageOp { lod: Lod::Implicit, ..op_for(Action::Sample, &textures[0]) };
+    let gradients = [[0.25, 0.0, 0.0], [0.0, 0.125, 0.0]];
+    let point = |at: usize| Point { position: [(at % 2) as f64 / 4.0, (at / 2) as f64 / 8.0, 0.0], ..Point::default() };
+    let lanes: [Lane; LANES] = array::from_fn(|at| lane(&models[at % 3], &op, &point(at)));
+    for (at, bits) in Harness::new(op, true).both_forms(&lanes).into_iter().enumerate() {
+        let expected = models[at % 3].sample(&point(at), models[at % 3].lod([0.0; 3], gradients), -99.0);
+        assert!(is_close(&color(&op, bits), &expected, 0.006), "lane {at}");
+    }
+}
+
+#[test]
 fn misses_count_the_calls_that_specialising_removes() {
     let texture = texture(F::R8_UNORM, Kind::TYPE_2D, &mut Rng::with_seed(9));
     let harness = Harness::new(op_for(Action::Sample, &texture), false);
