@@ -81,7 +81,8 @@ fn footprint<'b>(
         let first = texels.next().expect("an image has an axis");
         texels.fold(first * first, |sum, part| part.mul_add(part, sum))
     });
-    let longer = along_x.max(along_y);
+    // The bound also replaces a NaN, whose bits differ between machines.
+    let longer = along_x.max(along_y).min(f32::MAX);
     let Some(limit) = max_anisotropy else { return (log2_of_root(longer), None) };
     // Points less than a texel apart would add nothing.
     let ratio = (longer / along_x.min(along_y).max(1.0)).sqrt().clamp(1.0, limit);
