@@ -23,7 +23,7 @@ fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
 
 pub fn run(Args { output, size: [width, height] }: Args) -> Result<()> {
     let start = Instant::now();
-    let device = Device::open(tachylite_kit::loader()?, &Options::default())?;
+    let device = Device::open(tachylite_icd::entry(), &Options::default())?;
     let picture = scene::render(&device, width, height);
     device.messages().take().iter().for_each(|message| eprintln!("{}", message.text));
     let (picture, elapsed) = (picture?, start.elapsed());
