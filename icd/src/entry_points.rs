@@ -42,7 +42,9 @@ macro_rules! table {
     ($($level:ident [$core:tt] $extensions:tt { $($($name:ident)|+ => $function:expr,)* })*) => {
         fn row(name: &str) -> Option<Row> {
             let (level, core, extensions, function): (_, _, &[_], _) = match name {
-                $($($(stringify!($name))|+ => (Level::$level, table!(@core $core), &$extensions, $function.pointer()),)*)*
+                $($($(stringify!($name))|+ => {
+                    (Level::$level, table!(@core $core), &$extensions, $function.pointer())
+                })*)*
                 _ => return None,
             };
             Some(Row { level, core, extensions, function })

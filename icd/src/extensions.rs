@@ -124,6 +124,11 @@ extensions! {
         EXT_provoking_vertex = 1,
         EXT_queue_family_foreign = 1,
         EXT_robustness2 = 1,
+        EXT_shader_atomic_float = 1,
+        EXT_shader_atomic_float2 = 1,
+        EXT_shader_image_atomic_int64 = 1,
+        EXT_shader_subgroup_ballot = 1,
+        EXT_shader_subgroup_vote = 1,
         EXT_vertex_input_dynamic_state = 2,
         GOOGLE_decorate_string = 1,
         GOOGLE_hlsl_functionality1 = 1,
@@ -132,6 +137,7 @@ extensions! {
         KHR_pipeline_library = 1,
         KHR_robustness2 = 1,
         KHR_shader_untyped_pointers = 1,
+        KHR_workgroup_memory_explicit_layout = 1,
     }
 }
 

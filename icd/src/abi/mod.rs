@@ -4,7 +4,8 @@
 //!
 //! | C | Rust |
 //! |---|---|
-//! | a handle | `&Object`, `Option<&Object>`, `&mut Object` if externally synchronised, `Option<Box<Object>>` to destroy |
+//! | a handle | `&Object`, `Option<&Object>`, or `&mut Object` if it is externally synchronised |
+//! | a handle to destroy | `Option<Box<Object>>` |
 //! | a pointer to a structure | `&Valid<T>`, or `&mut Valid<T>` if we fill it |
 //! | a pointer to an array | [`Array<T>`], or [`OutArray<T>`] if we fill it |
 //! | a pointer to a result | [`Out<T>`] |

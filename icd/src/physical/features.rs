@@ -137,8 +137,16 @@ features! {
     PhysicalDevicePrimitiveTopologyListRestartFeaturesEXT { primitive_topology_patch_list_restart }
     PhysicalDeviceProvokingVertexFeaturesEXT { transform_feedback_preserves_provoking_vertex }
     PhysicalDeviceRobustness2FeaturesEXT {}
+    PhysicalDeviceShaderAtomicFloatFeaturesEXT { sparse_image_float32_atomics, sparse_image_float32_atomic_add }
+    PhysicalDeviceShaderAtomicFloat2FeaturesEXT {
+        shader_buffer_float16_atomics, shader_buffer_float16_atomic_add, shader_buffer_float16_atomic_min_max,
+        shader_shared_float16_atomics, shader_shared_float16_atomic_add, shader_shared_float16_atomic_min_max,
+        sparse_image_float32_atomic_min_max,
+    }
+    PhysicalDeviceShaderImageAtomicInt64FeaturesEXT { sparse_image_int64_atomics }
     PhysicalDeviceShaderUntypedPointersFeaturesKHR {}
     PhysicalDeviceVertexInputDynamicStateFeaturesEXT {}
+    PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR {}
 }
 
 pub fn get_features(_: &PhysicalDevice, out: Out<PhysicalDeviceFeatures>) {

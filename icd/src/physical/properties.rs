@@ -189,7 +189,10 @@ const HOST_COPY_LAYOUTS: [ImageLayout; 17] = [
 /// Fills structures that repeat members of a version's structure. `a = b` is a member that was renamed.
 macro_rules! promoted {
     ($out:ident, $version:ident: $($structure:ident { $($member:ident $(= $renamed:ident)?),* $(,)? })*) => {
-        $($out.fill(|| $structure { $($member: promoted!(@read $version, $($renamed)? $member),)* ..Default::default() });)*
+        $($out.fill(|| $structure {
+            $($member: promoted!(@read $version, $($renamed)? $member),)*
+            ..Default::default()
+        });)*
     };
     (@read $version:ident, $member:ident $($_old:ident)?) => { $version().$member };
 }
@@ -306,7 +309,9 @@ fn fill_core(device: &PhysicalDevice, out: &mut Valid<PhysicalDeviceProperties2>
         }
         PhysicalDevicePushDescriptorPropertiesKHR { max_push_descriptors }
         PhysicalDeviceVertexAttributeDivisorPropertiesEXT { max_vertex_attrib_divisor }
-        PhysicalDeviceVertexAttributeDivisorPropertiesKHR { max_vertex_attrib_divisor, supports_non_zero_first_instance }
+        PhysicalDeviceVertexAttributeDivisorPropertiesKHR {
+            max_vertex_attrib_divisor, supports_non_zero_first_instance,
+        }
     }
 }
 

@@ -1,15 +1,24 @@
-//! The parts of the API that need no shader, called without a loader.
+//! The API's own logic, called without a loader.
 
 // Each test is a sequence of valid Vulkan calls, unless it says otherwise.
 #![allow(clippy::undocumented_unsafe_blocks)]
 
+mod descriptors;
 mod discovery;
 mod objects;
+mod pipelines;
 mod render_passes;
 mod synchronization;
 
-use tachylite_kit::{Device, Options};
+use std::ffi::CStr;
+use tachylite_kit::{Device, Extension, Options};
 
 fn device() -> Device {
-    Device::open(tachylite_icd::entry(), &Options::default()).unwrap()
+    device_with(&[])
+}
+
+/// The driver's features are always on, so the tests name only the extensions.
+fn device_with(names: &[&'static CStr]) -> Device {
+    let extensions = names.iter().map(|&name| Extension { name, features: None }).collect();
+    Device::open(tachylite_icd::entry(), &Options { extensions, ..Options::default() }).unwrap()
 }

@@ -48,9 +48,7 @@ fn private_data_goes_with_its_object() {
 
 #[test]
 fn exported_memory_is_shared() {
-    let extension = tachylite_kit::Extension { name: ash::khr::external_memory_fd::NAME, features: None };
-    let options = tachylite_kit::Options { extensions: vec![extension], ..Default::default() };
-    let device = tachylite_kit::Device::open(tachylite_icd::entry(), &options).unwrap();
+    let device = super::device_with(&[ash::khr::external_memory_fd::NAME]);
     let (raw, files) = (device.raw(), ash::khr::external_memory_fd::Device::new(device.instance(), device.raw()));
     let (kind, info) =
         (vk::ExternalMemoryHandleTypeFlags::OPAQUE_FD, vk::MemoryAllocateInfo::default().allocation_size(64));
