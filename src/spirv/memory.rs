@@ -96,10 +96,7 @@ impl<'b> Translator<'_, 'b> {
             Form::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => {
                 runs.push(Run { number: Some(Number::U64), ..run });
             }
-            Form::Pointer { .. } => {
-                runs.push(Run { number: Some(Number::U64), ..run });
-                runs.push(Run { number: Some(Number::U32), offset: offset + 8, count: 2, first_leaf: leaf + 1, ..run });
-            }
+            Form::Pointer { .. } => return invalid("a logical pointer cannot be kept in memory"),
             Form::SampledImage(_) => {
                 runs.extend([run, Run { offset: offset + DESCRIPTOR_BYTES, first_leaf: leaf + 2, ..run }]);
             }

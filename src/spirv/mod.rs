@@ -30,6 +30,8 @@ mod shader;
 mod storage;
 mod structure;
 mod subgroup;
+#[cfg(test)]
+mod tests;
 mod translator;
 mod types;
 mod variable;

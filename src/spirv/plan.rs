@@ -12,6 +12,7 @@ pub(super) enum Writes {
     #[default]
     None,
     /// One instruction sets all of it to this constant. An earlier read is undefined, so it may see the same.
+    /// Shaders do rely on unset flags being zero, so a conditional store counts only for an array.
     Constant(Id),
     Any,
 }
@@ -43,12 +44,13 @@ pub(super) fn contents(program: &Program, variable: &Instruction) -> Result<(Opt
 
 impl Plan {
     pub fn new(program: &Program) -> Result<Plan> {
-        let mut survey = Survey { program, plan: Plan::default(), roots: FxHashMap::default() };
+        let mut survey = Survey { program, plan: Plan::default(), roots: FxHashMap::default(), labels: 0 };
         for &id in &program.listed {
             survey.root(id)?;
         }
         for function in callees_first(program)? {
             survey.plan.bodies.insert(function, structure(program, function)?);
+            survey.labels = 0;
             for inst in program.module.instructions(program.function(function)?) {
                 survey.visit(&inst).map_err(|error| inst.blame(error))?;
             }
@@ -89,6 +91,8 @@ struct Survey<'p> {
     plan: Plan,
     /// The variable or parameter that each pointer leads into.
     roots: FxHashMap<Id, Id>,
+    /// The blocks seen so far in this function.
+    labels: usize,
 }
 
 impl Survey<'_> {
@@ -103,7 +107,7 @@ impl Survey<'_> {
         self.roots.insert(inst.id, inst.id);
         self.plan.variables.push(inst.id);
         if let (_, Some(initializer)) = contents(self.program, inst)? {
-            self.store(inst.id, initializer)?;
+            self.store(inst.id, initializer, true)?;
             // Such an initializer is a pointer to a variable that has none, so this goes one level deep.
             if self.program.module.definition(initializer).is_ok_and(|found| found.operands.len() == 1) {
                 self.root(initializer)?;
@@ -125,8 +129,9 @@ impl Survey<'_> {
         Ok(())
     }
 
-    fn store(&mut self, pointer: Id, value: Id) -> Result<()> {
-        let is_constant = self.program.constants.contains_key(&value);
+    fn store(&mut self, pointer: Id, value: Id, is_certain: bool) -> Result<()> {
+        let is_array = |ty| self.program.ty(ty).is_ok_and(|info| info.longest_array > 0);
+        let is_constant = self.program.constants.get(&value).is_some_and(|found| is_certain || is_array(found.ty));
         self.note(pointer, false, if is_constant { Writes::Constant(value) } else { Writes::Any })
     }
 
@@ -134,9 +139,11 @@ impl Survey<'_> {
         match inst.op {
             Op::Variable | Op::UntypedVariableKHR => self.add_variable(inst)?,
             Op::FunctionParameter => _ = self.roots.insert(inst.id, inst.id),
+            Op::Label => self.labels += 1,
             Op::Load => _ = self.root(inst.word(0))?,
             Op::Store => {
-                self.store(inst.word(0), inst.word(1))?;
+                let is_local = !self.program.globals.contains(&inst.word(0));
+                self.store(inst.word(0), inst.word(1), is_local && self.labels == 1)?;
                 self.root(inst.word(1))?;
             }
             Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject => {

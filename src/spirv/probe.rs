@@ -10,7 +10,7 @@ pub(super) struct Probe<'b>(pub &'b Builder);
 
 impl<'b> Probe<'b> {
     fn unknown(&self, types: &[Type]) -> SmallVec<[Val<'b>; 4]> {
-        self.0.ops(Op::Call { function: 0, effects: true }, &[], types)
+        self.0.ops(Op::Call { function: 0, effects: true }, &[self.0.context()], types)
     }
 }
 

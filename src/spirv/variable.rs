@@ -137,8 +137,7 @@ impl<'b> Translator<'_, 'b> {
 
     fn reserve_shared(&mut self, ty: Id, clear: bool, shared: &mut Shared<'b>) -> Result<Address<'b>> {
         if self.program.model != ExecutionModel::GLCompute {
-            // Another entry point's variable may be listed, but has no memory here.
-            return Ok(self.binder.push_data().bounded(self.builder.u32(0)));
+            return invalid("only compute shaders have workgroup memory");
         }
         let (is_block, own_bytes) = (self.is_block(self.program.array_element(ty)?), self.program.ty(ty)?.size);
         let address = match shared.blocks.filter(|_| is_block) {
