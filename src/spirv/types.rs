@@ -217,12 +217,12 @@ impl Program {
             return unsupported(format_args!("types nested more than {MAX_TYPE_DEPTH} deep"));
         }
         // Only a forward declaration is replaced, and by a pointer of the same layout.
-        match self.types.insert(id, info) {
-            Some(old) if !matches!((&old.form, &self.types[&id].form), (Form::Pointer { class, .. }, Form::Pointer { class: new, .. }) if class == new) => {
-                invalid(format_args!("%{id} differs from its forward declaration"))
-            }
-            _ => Ok(()),
+        let class_of = |info: &TypeInfo| if let Form::Pointer { class, .. } = info.form { Some(class) } else { None };
+        if self.types.get(&id).is_some_and(|old| class_of(old).is_none() || class_of(old) != class_of(&info)) {
+            return invalid(format_args!("%{id} differs from its forward declaration"));
         }
+        self.types.insert(id, info);
+        Ok(())
     }
 
     fn describe(&self, inst: &Instruction) -> Result<TypeInfo> {
@@ -296,7 +296,7 @@ impl Program {
         let stride = self.array_stride(inst.id)?.filter(|_| is_array).unwrap_or(inner.size);
         if inner.is_descriptor() && stride < DESCRIPTOR_SIZE {
             return unsupported(format_args!(
-                "a heap stride of {stride} bytes is less than a descriptor; the smallest that works is {DESCRIPTOR_SIZE}"
+                "a heap stride of {stride} bytes is too small; the smallest that works is {DESCRIPTOR_SIZE}"
             ));
         }
         Ok(TypeInfo {
