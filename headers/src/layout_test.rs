@@ -26,7 +26,7 @@ fn c_conditions() -> Vec<String> {
     for Layout { name, size, align, fields } in [TAGGED_LAYOUTS, PLAIN_LAYOUTS, UNION_LAYOUTS].into_iter().flatten() {
         conditions.push(format!("sizeof(Vk{name}) == {size} && alignof(Vk{name}) == {align}"));
         for &(field, offset) in *fields {
-            let field = if field == "ty" { "type".into() } else { field.to_lower_camel_case() };
+            let field = if field == "ty" { "type".into() } else { field.to_lower_camel_case().replace("Uuid", "UUID") };
             conditions.push(format!("offsetof(Vk{name}, {field}) == {offset}"));
         }
     }
