@@ -97,6 +97,12 @@ pub struct DescriptorSet {
     raw: vk::DescriptorSet,
 }
 
+/// The types in the array, if it has several.
+fn mutable_types(array: &[Descriptor]) -> Vec<Type> {
+    let types = std::collections::BTreeSet::from_iter(array.iter().map(|descriptor| descriptor.ty));
+    if types.len() > 1 { Vec::from_iter(types) } else { Vec::new() }
+}
+
 impl Device {
     pub fn sampler(&self, info: &vk::SamplerCreateInfo) -> Result<Sampler> {
         // SAFETY: the new handle is ours.
@@ -108,12 +114,14 @@ impl Device {
         self.descriptor_set_of_arrays(&Vec::from_iter(descriptors.chunks(1)))
     }
 
-    /// A set with the array `arrays[i]` at binding `i`. An empty array leaves its binding out.
+    /// A set with the array `arrays[i]` at binding `i`. An empty array leaves its binding out, and one of mixed
+    /// types needs `VK_EXT_mutable_descriptor_type`.
     pub fn descriptor_set_of_arrays(&self, arrays: &[&[Descriptor]]) -> Result<DescriptorSet> {
         let arrays = (0..).zip(arrays).filter(|(_, array)| !array.is_empty());
         let (bindings, sizes): (Vec<_>, Vec<_>) = (arrays.clone())
             .map(|(binding, array)| {
-                let (ty, descriptor_count) = (array[0].ty, array.len() as u32);
+                let ty = if mutable_types(array).is_empty() { array[0].ty } else { Type::MUTABLE_EXT };
+                let descriptor_count = array.len() as u32;
                 let stages = if ty == Type::INPUT_ATTACHMENT {
                     vk::ShaderStageFlags::FRAGMENT
                 } else {
@@ -124,8 +132,16 @@ impl Device {
                 (binding.descriptor_type(ty).descriptor_count(descriptor_count), size)
             })
             .unzip();
-        let layout = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
-        let pool = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+        let mut layout = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+        let mut pool = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+        let types = Vec::from_iter(arrays.clone().map(|(_, array)| mutable_types(array)));
+        let lists = Vec::from_iter(
+            types.iter().map(|types| vk::MutableDescriptorTypeListEXT::default().descriptor_types(types)),
+        );
+        let mutable = vk::MutableDescriptorTypeCreateInfoEXT::default().mutable_descriptor_type_lists(&lists);
+        if types.iter().any(|types| !types.is_empty()) {
+            (layout.p_next, pool.p_next) = ((&raw const mutable).cast(), (&raw const mutable).cast());
+        }
         let api = self.raw();
         // SAFETY: the new handles are ours, and the pool is sized for this one set.
         let set = unsafe {
