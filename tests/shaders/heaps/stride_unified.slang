@@ -1,0 +1,2 @@
+// flags: -capability spvDescriptorHeapEXT -spirv-unified-descriptor-heap-stride
+#include "hlsl_heap.hlsli"

@@ -1,0 +1,96 @@
+//! Coverage at the standard sample locations, resolves, sample shading and masks.
+
+use super::scene::*;
+
+cases! {
+    resolve_2x = |t| resolve(t, 2),
+    resolve_4x = |t| resolve(t, 4),
+    resolve_8x = |t| resolve(t, 8),
+    sample_shading,
+    masks,
+}
+
+fn locations(samples: u32) -> impl Iterator<Item = Vec2> {
+    let sixteenths: &[[u8; 2]] = match samples {
+        2 => &[[12, 12], [4, 4]],
+        4 => &[[6, 2], [14, 6], [2, 10], [10, 14]],
+        _ => &[[9, 5], [7, 11], [13, 9], [5, 3], [3, 13], [1, 7], [11, 15], [15, 1]],
+    };
+    sixteenths.iter().map(|location| Vec2::from(location.map(f32::from)) / 16.0)
+}
+
+fn resolve(t: &Case, samples: u32) -> Result<()> {
+    let counts = t.properties().limits.framebuffer_color_sample_counts;
+    if !t.has(counts.as_raw() & samples != 0, &format!("{samples} samples")) {
+        return Ok(());
+    }
+    let triangles = level([random_triangles(1, 16, 50), random_triangles(2, 200, 3)].concat(), 8.0);
+    let mut average = vec![Vec4::ZERO; PIXELS];
+    for location in locations(samples) {
+        let mut nearest = vec![(1.0, Vec4::ZERO); PIXELS];
+        rasterise_at(&triangles, location, |fragment| {
+            let (new, old) = ((fragment.triangle[0].position.z, fragment.flat()), &mut nearest[fragment.index()]);
+            *old = if new.0 < old.0 { new } else { *old };
+        });
+        average.iter_mut().zip(nearest).for_each(|(sum, (_, color))| *sum += color / samples as f32);
+    }
+    let (color, depth) = (t.canvas(RGBA8, samples)?, t.canvas(Format::D32_SFLOAT, samples)?.cleared_depth(1.0, 0));
+    let pipeline = t.flat().depth(CompareOp::LESS, true);
+    for way in ["transient", "render-pass", "command"] {
+        let (resolved, cleared) = (t.canvas(RGBA8, 1)?, color.cleared([0.0; 4]));
+        let target = match way {
+            "transient" => Target::new([cleared.resolve(&resolved).transient()]).depth(depth.clone().transient()),
+            "render-pass" => Target::new([cleared.resolve(&resolved)]).depth(depth.clone()).render_pass(t)?,
+            _ => Target::new([cleared]).depth(depth.clone()),
+        };
+        t.draw(&target, &pipeline, &triangles)?;
+        if way == "command" {
+            t.run(|cmd| _ = cmd.resolve(&color, &resolved))?;
+        }
+        t.shows(way, &resolved, &average, ROUNDING)?;
+    }
+    Ok(())
+}
+
+/// Draws with four samples, and checks each of them.
+fn check_samples(
+    t: &Case,
+    pipeline: &GraphicsBuilder,
+    triangles: &[Triangle],
+    shade: impl Fn(&Fragment, u32, Vec2) -> Option<Vec4>,
+) -> Result<()> {
+    let (color, image) = (t.canvas(RGBA8, 4)?, t.canvas(RGBA8, 1)?);
+    t.draw(&Target::new([color.cleared([0.0; 4])]), pipeline, triangles)?;
+    for (sample, location) in (0..).zip(locations(4)) {
+        t.cover(&image, shader!("graphics/fetch_sample.frag"), t.nearest(&color)?, &sample)?;
+        let mut model = vec![Vec4::ZERO; PIXELS];
+        rasterise_at(triangles, location, |fragment| {
+            model[fragment.index()] = shade(fragment, sample, location).unwrap_or(model[fragment.index()]);
+        });
+        t.shows(&sample.to_string(), &image, &model, ROUNDING)?;
+    }
+    Ok(())
+}
+
+fn sample_shading(t: &Case) -> Result<()> {
+    let triangles = in_perspective(random_triangles(3, 150, 8));
+    check_samples(t, &t.shaded(shader!("graphics/samples.frag")), &triangles, |fragment, sample, location| {
+        Some(location.extend(sample as f32 / 8.0).extend(fragment.smooth().x))
+    })
+}
+
+/// The shader's mask, and alpha to coverage at the two alphas whose coverage is defined.
+fn masks(t: &Case) -> Result<()> {
+    let triangles = random_triangles(4, 20, 50);
+    let mut covered = std::collections::HashMap::<_, u8>::new();
+    let key = |fragment: &Fragment| (std::ptr::from_ref(fragment.triangle), fragment.index());
+    for location in locations(4) {
+        rasterise_at(&triangles, location, |fragment| *covered.entry(key(fragment)).or_default() += 1);
+    }
+    let pipeline = t.shaded(shader!("graphics/sample_mask.frag"));
+    let pipeline = pipeline.with(|b| b.multisample.alpha_to_coverage_enable = vk::TRUE);
+    check_samples(t, &pipeline, &triangles, |fragment, sample, _| {
+        let color = fragment.flat().with_z(f32::from(covered[&key(fragment)]) / 4.0).with_w(1.0);
+        ((fragment.pixel.x / 8) >> sample & 1 == 1 && fragment.pixel.y & 8 != 0).then_some(color)
+    })
+}

@@ -1,0 +1,79 @@
+//! All cases again, each time in a child process, since the driver and the loader read the environment.
+
+use crate::case::{COMPARE, DEVICE, FILTER, SAVE, VALIDATE, say_did_not_run};
+use crate::prelude::*;
+use std::{env, fs, path::PathBuf, process::Command, sync::LazyLock};
+use tachylite::settings::Isa;
+
+/// This test binary, without the variables that steer it or the driver.
+pub fn this_program() -> Result<Command> {
+    let mut command = Command::new(env::current_exe()?);
+    for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("TACHYLITE_")) {
+        command.env_remove(name);
+    }
+    Ok(command)
+}
+
+/// An empty folder that stays, so that a failure can be looked at.
+pub fn folder(name: &str) -> Result<PathBuf> {
+    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
+    }
+    fs::create_dir_all(&folder)?;
+    Ok(folder)
+}
+
+fn run_cases(command: &mut Command, name: &str) -> Result<PathBuf> {
+    let results = folder(name)?;
+    let output = command.args([FILTER, "--quiet"]).env(SAVE, &results).output()?;
+    let (report, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    errors.lines().filter_map(|line| line.strip_prefix("DID NOT RUN: ")).for_each(say_did_not_run);
+    ensure!(output.status.success(), "the cases failed ({name}, {}):\n{report}\n{errors}", output.status);
+    ensure!(fs::read_dir(&results)?.count() > 0, "no case ran");
+    Ok(results)
+}
+
+static DEFAULT_RESULTS: LazyLock<Result<PathBuf>> = LazyLock::new(|| run_cases(&mut this_program()?, "default"));
+
+fn compare_with_default(command: &mut Command, name: &str) -> Result<()> {
+    let default = DEFAULT_RESULTS.as_ref().map_err(|error| anyhow::anyhow!("{error:#}"))?;
+    run_cases(command.env(COMPARE, default), name).map(drop)
+}
+
+macro_rules! modes {
+    ($($name:ident needs $isa:ident: $($variable:ident = $value:literal),+;)*) => {$(
+        #[test]
+        fn $name() -> Result<()> {
+            if Isa::detect() < Isa::$isa {
+                say_did_not_run(concat!(stringify!($name), ": this CPU lacks ", stringify!($isa)));
+                return Ok(());
+            }
+            compare_with_default(this_program()?$(.env(stringify!($variable), $value))+, stringify!($name))
+        }
+    )*};
+}
+
+modes! {
+    same_bytes_on_cranelift needs Base: TACHYLITE_JIT = "cranelift";
+    same_bytes_on_wide_avx2 needs Avx2: TACHYLITE_JIT = "wide", TACHYLITE_ISA = "avx2";
+    same_bytes_on_wide_avx512 needs Avx512: TACHYLITE_JIT = "wide", TACHYLITE_ISA = "avx512";
+    same_bytes_on_the_base_isa needs Base: TACHYLITE_ISA = "base";
+    same_bytes_with_1_thread needs Base: TACHYLITE_THREADS = "1";
+    same_bytes_with_2_threads needs Base: TACHYLITE_THREADS = "2";
+    same_bytes_with_7_threads needs Base: TACHYLITE_THREADS = "7";
+}
+
+#[test]
+#[ignore = "needs the loader and lavapipe"]
+fn lavapipe_agrees() -> Result<()> {
+    compare_with_default(this_program()?.env(DEVICE, "llvmpipe"), "lavapipe")
+}
+
+#[test]
+#[ignore = "needs the loader and the validation layer"]
+fn the_validation_layer_is_silent() -> Result<()> {
+    let mut command = this_program()?;
+    command.env("VK_DRIVER_FILES", crate::library::install("validated-library")?);
+    compare_with_default(command.env(DEVICE, "Tachylite").env(VALIDATE, "1"), "validated")
+}
