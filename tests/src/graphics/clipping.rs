@@ -4,23 +4,24 @@ use super::scene::*;
 
 cases! { near_and_far_planes, behind_the_eye, guard_band, distances, viewports_and_scissors }
 
-fn check_clipped(t: &Case, triangles: &[Triangle]) -> Result<()> {
-    let clipped = |color: fn(&Fragment) -> Vec4| {
-        paint(triangles, |fragment, pixel| {
+/// Blends, so that no triangle hides another.
+fn check_clipped(t: &Case, label: &str, triangles: &[Triangle]) -> Result<()> {
+    let check = |kind, shader, color: fn(&Fragment) -> Vec4| {
+        let model = paint(triangles, |fragment, pixel| {
             if (0.0..=1.0).contains(&fragment.depth()) {
-                *pixel = color(fragment);
+                *pixel = pixel.midpoint(color(fragment));
             }
-        })
+        });
+        t.shows(&format!("{kind}{label}"), &t.render(&halving(t.shaded(shader)), triangles)?, &model, EDGES)
     };
-    let smooth = t.render(&t.shaded(shader!("graphics/smooth.frag")), triangles)?;
-    t.shows("smooth", &smooth, &clipped(|fragment| fragment.smooth()), EDGES)?;
-    t.shows("flat", &t.render(&t.flat(), triangles)?, &clipped(|fragment| fragment.flat()), EDGES)
+    check("smooth", shader!("graphics/smooth.frag"), |fragment| fragment.smooth())?;
+    check("flat", shader!("graphics/flat.frag"), |fragment| fragment.flat())
 }
 
 fn near_and_far_planes(t: &Case) -> Result<()> {
     let mut triangles = random_triangles(1, 20, 50);
     triangles.as_flattened_mut().iter_mut().for_each(|corner| corner.position.z = corner.position.z * 3.0 - 1.0);
-    check_clipped(t, &in_perspective(triangles))
+    check_clipped(t, "", &in_perspective(triangles))
 }
 
 fn behind_the_eye(t: &Case) -> Result<()> {
@@ -29,8 +30,8 @@ fn behind_the_eye(t: &Case) -> Result<()> {
         let place = vec4(rng.f32() * 6.0 - 3.0, rng.f32() * 6.0 - 3.0, z * (0.2 + rng.f32()), 1.0);
         Corner { position: projection * place, color: random_color(&mut rng) }
     };
-    let depths = [[-7.0, -3.0, 2.0], [1.0, -5.0, 3.0], [1.0, 2.0, 3.0], [0.0, -4.0, -4.0]].repeat(2);
-    check_clipped(t, &Vec::from_iter(depths.into_iter().map(|depths| depths.map(&mut corner))))
+    let depths = [[-7.0, -3.0, 2.0], [1.0, -5.0, 3.0], [1.0, 2.0, 3.0], [0.0, -4.0, -4.0]];
+    (0..3).try_for_each(|round| check_clipped(t, &round.to_string(), &depths.map(|depths| depths.map(&mut corner))))
 }
 
 /// Wedges from inside the picture to ever farther outside it.
@@ -41,7 +42,7 @@ fn guard_band(t: &Case) -> Result<()> {
         let near = vec2(rng.f32(), rng.f32()) * 30.0 + 40.0;
         [near, far(0.0), far(0.4)].map(|pixel| Corner::at(pixel, 0.5, random_color(&mut rng)))
     };
-    check_clipped(t, &Vec::from_iter((0..13).map(wedge)))
+    check_clipped(t, "", &Vec::from_iter((0..13).map(wedge)))
 }
 
 fn distances(t: &Case) -> Result<()> {

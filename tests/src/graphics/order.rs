@@ -14,10 +14,6 @@ cases! {
 /// Each layer halves what is below it, and with it the earlier errors of rounding.
 const HALVING: Tolerance = Tolerance::new(2, 0.0);
 
-fn halving(pipeline: GraphicsBuilder<'_>) -> GraphicsBuilder<'_> {
-    pipeline.blend(blend(Factor::CONSTANT_COLOR, Factor::CONSTANT_COLOR)).with(|b| b.color.blend_constants = [0.5; 4])
-}
-
 fn blended(t: &Case, triangles: &[Triangle], per_draw: usize) -> Result<()> {
     let (image, target) = t.blank()?;
     let pipeline = halving(t.flat()).build(&target)?;

@@ -45,6 +45,11 @@ pub fn in_perspective(mut triangles: Vec<Triangle>) -> Vec<Triangle> {
     triangles
 }
 
+/// Blends to the mean of the new and the old colour.
+pub fn halving(pipeline: GraphicsBuilder<'_>) -> GraphicsBuilder<'_> {
+    pipeline.blend(blend(Factor::CONSTANT_COLOR, Factor::CONSTANT_COLOR)).with(|b| b.color.blend_constants = [0.5; 4])
+}
+
 pub fn viewport() -> vk::Viewport {
     vk::Viewport::default().width(VIEWPORT).height(VIEWPORT).max_depth(1.0)
 }
