@@ -1,9 +1,9 @@
 //! Appends instructions to a function, folding constants, sharing equal values and dropping unreachable code.
 
 use super::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
-use std::{any::Any, cell::RefCell, sync::Arc};
+use std::{any::Any, cell::RefCell, hash::BuildHasher, sync::Arc};
 
 /// Builds a [`Function`]. Methods take `&self`, so that every [`Val`] can carry the builder and use operators.
 ///
@@ -18,8 +18,8 @@ pub struct Builder {
 struct State {
     function: Function,
     constants: FxHashMap<(Type, u64), Value>,
-    /// Repeatable instructions, with the region that holds each.
-    known: FxHashMap<(Op, Type, Args), (Results, usize)>,
+    /// Repeatable instructions by their hash: the place of each, and the region that holds it.
+    known: FxHashMap<u64, (u32, u32)>,
     /// For each value, the index of the instruction that defines it.
     definitions: Vec<u32>,
     open: Vec<Construct>,
@@ -125,7 +125,10 @@ impl Builder {
         state.function.frame = old.frame;
         state.function.keep = old.keep.clone();
         state.function.insts.reserve(old.insts.len());
-        state.known.reserve(old.insts.len() / 2);
+        state.function.values.reserve(old.values.count());
+        state.definitions.reserve(old.values.count());
+        state.known.reserve(old.insts.len());
+        state.constants.reserve(old.insts.len() / 4);
         Builder { state: RefCell::new(state) }
     }
 
@@ -154,6 +157,12 @@ impl Builder {
 
     pub(super) fn constant_of(&self, value: Value) -> Option<u64> {
         self.state.borrow().function.values.constant(value)
+    }
+
+    pub(super) fn is_result_of(&self, value: Value, op: Op) -> bool {
+        let state = self.state.borrow();
+        state.function.values.constant(value).is_none()
+            && state.function.insts[state.definitions[value.index()] as usize].op == op
     }
 
     /// The operation and arguments that define a value that is not a constant.
@@ -219,15 +228,17 @@ impl Builder {
         if state.unreachable || !op.is_repeatable() {
             return state.push(op, args, types);
         }
-        let key = (op, types[0], Args::from_slice(args));
-        if let Some(&(results, region)) = state.known.get(&key)
+        let place = (state.function.insts.len() as u32, state.region() as u32);
+        let known = state.known.entry(FxBuildHasher.hash_one((op, types[0], args))).or_insert(place);
+        let (at, region) = (known.0 as usize, known.1 as usize);
+        if let Some(Inst { op: known_op, args: known_args, results }) = state.function.insts.get(at)
             && (region == 0 || !state.closed_regions[region - 1])
+            && (*known_op, state.function.values[results.get(0)], &known_args[..]) == (op, types[0], args)
         {
-            return results;
+            return *results;
         }
-        let results = state.push(op, args, types);
-        state.known.insert(key, (results, state.region()));
-        results
+        *known = place;
+        state.push(op, args, types)
     }
 
     /// Appends an instruction with one result, unless a simpler value is equal to it.
@@ -299,6 +310,32 @@ impl Builder {
     /// False after an exit, until the next place that something jumps to. Unreachable code is dropped.
     pub fn is_reachable(&self) -> bool {
         !self.state.borrow().unreachable
+    }
+
+    /// Whether a value is the same throughout the routine, and could safely be computed at its start.
+    pub fn is_known_on_entry(&self, value: Val) -> bool {
+        const MAX_STEPS: usize = 64;
+        let is_certain = self.state.borrow().open.iter().all(|it| it.exits.is_none() && !matches!(it.op, Op::If(..)));
+        let is_table = |value| matches!(self.definition(value), Some((Op::Load(it), _)) if it.memory == Memory::Table);
+        let mut work = vec![value.value];
+        for _ in 0..MAX_STEPS {
+            let Some(value) = work.pop() else { return true };
+            let Some((op, args)) = self.definition(value) else { continue };
+            let is_safe = match op {
+                Op::Pure(_) | Op::Machine(MachineOp::Context) => true,
+                Op::Load(access) => {
+                    // A shader that names a fixed place in a table of descriptors needs it bound, used or not.
+                    let is_fixed_place = is_table(args[0]) && self.constant_of(args[1]).is_some();
+                    access.memory.is_constant() && (is_certain || is_table(value) || is_fixed_place)
+                }
+                _ => false,
+            };
+            if !is_safe {
+                return false;
+            }
+            work.extend(args);
+        }
+        false
     }
 
     pub fn begin_block(&self) -> Label {

@@ -98,6 +98,11 @@ impl Values {
         Value(self.types.len() as u32 - 1)
     }
 
+    pub fn reserve(&mut self, count: usize) {
+        self.types.reserve(count);
+        self.constants.reserve(count);
+    }
+
     pub fn add_results(&mut self, types: impl IntoIterator<Item = Type>) -> Results {
         let first = self.count() as u32;
         for ty in types {

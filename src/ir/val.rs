@@ -105,7 +105,7 @@ impl<'b> Val<'b> {
 
     /// The arguments, if the value is a result of `op`.
     pub fn operands_of<const N: usize>(self, op: Op) -> Option<[Val<'b>; N]> {
-        let (_, args) = self.builder.definition(self.value).filter(|(found, _)| *found == op)?;
+        let (_, args) = self.builder.is_result_of(self.value, op).then(|| self.builder.definition(self.value))??;
         Some(std::array::from_fn(|index| self.builder.val(args[index])))
     }
 

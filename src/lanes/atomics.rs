@@ -1,6 +1,6 @@
 //! Atomics go lane by lane. Memory that one thread owns needs no locked instruction.
 
-use super::{
+use super::{Effort, 
     memory::Place,
     rows::{read_op, write_op},
     vectorise::{Vectoriser, mask_bits, widen},
@@ -20,10 +20,15 @@ impl<'b> Vectoriser<'b> {
         let results = rows.reserve(widen(operands[0].like(0)));
         let operands: Vec<_> = operands.into_iter().map(|operand| rows.spill(operand)).collect();
         let in_bounds = self.lanes_in_bounds(place);
-        self.for_each_lane(self.active & in_bounds, |lane| {
+        // Without locks, the loop around the lanes would cost more than they do.
+        let unrolled = access.memory == Memory::Owned && self.effort == Effort::Full;
+        self.for_each_lane(self.active & in_bounds, unrolled, |lane| {
             let address = base.lane(lane) + offsets.lane(lane).zero_extend() + access.cell.displacement;
             let operands: Vec<_> = operands.iter().map(|operand| operand.lane(lane)).collect();
-            results.set_lane(lane, update(address, op, access.memory, &operands));
+            let old = update(address, op, access.memory, &operands);
+            if self.is_used(inst.results.get(0)) {
+                results.set_lane(lane, old);
+            }
         });
         in_bounds.select(results.reload(), 0)
     }

@@ -206,7 +206,7 @@ impl<'b> Vectoriser<'b> {
         let mut rows = self.rows();
         let (base, offsets) = (rows.spill(base), rows.spill(offsets));
         let values: Vec<_> = values.iter().map(|&value| rows.spill(value)).collect();
-        self.for_each_lane(valid, |lane| {
+        self.for_each_lane(valid, false, |lane| {
             let address = base.lane(lane) + offsets.lane(lane).zero_extend();
             self.write(address, cell, values.iter().map(|value| value.lane(lane)));
         });

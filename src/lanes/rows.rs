@@ -1,6 +1,6 @@
 //! Reaches single lanes by a number that is only known at run time, through rows of scratch memory.
 
-use super::vectorise::{Vals, Vectoriser, mask_bits, widen};
+use super::vectorise::{Vals, Vectoriser, all, mask_bits, widen};
 use crate::ir::*;
 
 const WHOLE: Runs = Runs { length: LANES as u8, dense: true };
@@ -53,8 +53,13 @@ impl<'b> Rows<'b> {
 }
 
 impl<'b> Spilled<'b> {
-    fn lane_address(self, lane: Val<'b>) -> Val<'b> {
-        self.scratch + (lane * (self.value.ty().scalar.bits() / 8)).zero_extend()
+    /// An address and a displacement.
+    fn place(self, lane: Val<'b>) -> (Val<'b>, u32) {
+        let offset = lane * (self.value.ty().scalar.bits() / 8);
+        match offset.as_constant() {
+            Some(offset) => (self.scratch, self.at + offset as u32),
+            None => (self.scratch + offset.zero_extend(), self.at),
+        }
     }
 
     pub fn lane(self, lane: Val<'b>) -> Val<'b> {
@@ -62,11 +67,13 @@ impl<'b> Spilled<'b> {
         if !self.value.ty().vector {
             return self.value;
         }
-        lane.builder.op(Op::Machine(read_op(ty, self.at)), &[self.lane_address(lane)], ty)
+        let (address, at) = self.place(lane);
+ lane.builder.op(Op::Machine(read_op(ty, at)), &[address], ty)
     }
 
     pub fn set_lane(self, lane: Val<'b>, value: Val<'b>) {
-        lane.builder.ops(Op::Machine(write_op(value.ty(), self.at)), &[self.lane_address(lane), value], &[]);
+        let (address, at) = self.place(lane);
+ lane.builder.ops(Op::Machine(write_op(value.ty(), at)), &[address, value], &[]);
     }
 
     pub fn reload(self) -> Val<'b> {
@@ -83,10 +90,16 @@ impl<'b> Vectoriser<'b> {
         Rows { scratch: self.scratch(), used: 0 }
     }
 
-    /// Runs `body` with the number of each lane in the mask, in order.
-    pub fn for_each_lane(&self, mask: Val<'b>, body: impl FnOnce(Val<'b>)) {
+    /// Runs `body` with the number of each lane in the mask, in order. With `unrolled`, a full mask has code of its own.
+    pub fn for_each_lane(&self, mask: Val<'b>, unrolled: bool, body: impl Fn(Val<'b>)) {
         let builder = self.builder;
         let done = builder.begin_block();
+        if unrolled {
+            builder.when(all(mask), || {
+                (0..LANES as u32).for_each(|lane| body(builder.u32(lane)));
+                builder.exit(done, &[]);
+            });
+        }
         builder.exit_if(mask_bits(mask).eq(0), done);
         let (again, left) = builder.begin_loop(&[mask_bits(mask)]);
         body(left[0].trailing_zeros());

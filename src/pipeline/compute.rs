@@ -125,7 +125,7 @@ pub unsafe fn dispatch(
     }
     let routine = stage.compute.get(&(), || {
         let shader = stage.shader.clone();
-        Routine::around(runtime, "compute shader", Some(&stage.shader), move |builder, images| {
+        Routine::around(runtime, "compute shader", Some(stage), move |builder, images| {
             generate(builder, &shader, images)
         })
     });

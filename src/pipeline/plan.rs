@@ -175,7 +175,7 @@ impl Plan {
             };
             self.vertex_stage.vertex.get(&key, || {
                 let (shader, key) = (self.vertex_stage.shader.clone(), key.clone());
-                Routine::around(runtime, "vertex shader", Some(&self.vertex_stage.shader), move |builder, images| {
+                Routine::around(runtime, "vertex shader", Some(&self.vertex_stage), move |builder, images| {
                     vertex::generate(builder, &shader, &key, images)
                 })
             })
@@ -184,6 +184,14 @@ impl Plan {
 }
 
 impl Shading {
+    /// Whether small triangles are worth a second routine. A shader that can tell which lanes run together must not
+    /// see that change as it gets hot.
+    pub fn may_pack(&self, runtime: &Runtime) -> bool {
+        const WORTHWHILE_BLOCKS: u64 = 8000;
+        self.stage.shader.interface.uses_subgroups
+            || self.routine(runtime, Packing::Blocks).expected_vectors() >= WORTHWHILE_BLOCKS
+    }
+
     pub fn routine(&self, runtime: &Runtime, packing: Packing) -> &Routine {
         self.routines[packing as usize].get_or_init(|| {
             let key = FragmentKey { packing, ..self.key.clone() };
@@ -192,7 +200,7 @@ impl Shading {
                 Routine::around(
                     runtime,
                     &format!("{packing:?} fragment shader"),
-                    Some(&self.stage.shader),
+                    Some(&self.stage),
                     move |builder, images| fragment::generate(builder, &shader, &key, images),
                 )
             })

@@ -53,7 +53,7 @@ impl Binner {
     }
 
     /// `bounds` are the pixels that the primitive may cover, and are not empty.
-    #[inline]
+    #[inline(always)]
     pub fn add(
         &mut self,
         arena: &Arena,

@@ -1,5 +1,6 @@
 //! Finds the samples of a tile that a triangle covers, a block at a time, exactly.
 
+use super::pass::Rect;
 use crate::{
     ir::LANES,
     routine::{
@@ -8,12 +9,24 @@ use crate::{
         pixel::{BLOCK_BYTES, BLOCK_SIZE, BLOCKS_ACROSS, TILE_SIZE, lane_pixel, sample_positions},
     },
 };
-use fearless_simd::{i32x16, prelude::*};
+use fearless_simd::{i16x16, i32x16, prelude::*};
 
 const BLOCK: i32 = BLOCK_SIZE as i32;
 
 /// For each axis and each count up to four, the lanes in that many first columns or rows of a block.
 const LANES_BEFORE: [[u16; 5]; 2] = [[0, 0x0505, 0x0f0f, 0x5f5f, 0xffff], [0, 0x0033, 0x00ff, 0x33ff, 0xffff]];
+
+/// The same for two adjacent blocks, the second in the high half.
+const IN_TWO_BLOCKS: [[u32; 9]; 2] = {
+    let (mut lanes, mut at) = ([[0; 9]; 2], 0);
+    while at < 10 {
+        let (axis, count) = (at / 5, at % 5);
+        lanes[axis][count] = LANES_BEFORE[axis][count] as u32;
+        lanes[axis][count + 4] = (LANES_BEFORE[axis][count] as u32) << 16 | 0xffff;
+        at += 1;
+    }
+    lanes
+};
 
 /// The lanes of block `index` that are from `start` up to `end` on one axis.
 #[inline(always)]
@@ -36,26 +49,34 @@ pub(super) fn sample_lanes(sample_mask: u32, samples: u32) -> Coverage {
     [bits as u64, (bits >> 64) as u64]
 }
 
+/// Where each lane's pixel is in a block, on each axis.
+const PIXELS: [[i16; LANES]; 2] = {
+    let (mut pixels, mut lane) = ([[0; LANES]; 2], 0);
+    while lane < LANES {
+        (pixels[0][lane], pixels[1][lane]) = (lane_pixel(lane)[0] as i16, lane_pixel(lane)[1] as i16);
+        lane += 1;
+    }
+    pixels
+};
+
 /// An edge function that is not negative inside, in steps of whole pixels.
-struct Edge<S: Simd, const SAMPLES: usize> {
+struct Edge<const SAMPLES: usize> {
     step: [i32; 2],
-    /// At each sample of the tile's first pixel.
+    /// At each sample of the first pixel.
     at_origin: [i32; SAMPLES],
-    /// What each lane of a block adds.
-    in_block: i32x16<S>,
 }
 
 #[inline(always)]
-fn edge<S: Simd, const SAMPLES: usize>(
-    simd: S,
-    primitive: &Primitive,
-    from: usize,
-    origin: [i32; 2],
-) -> Edge<S, SAMPLES> {
+fn edges<const SAMPLES: usize>(primitive: &Primitive, origin: [i32; 2]) -> [Edge<SAMPLES>; 3] {
+    [edge(primitive, 0, origin), edge(primitive, 1, origin), edge(primitive, 2, origin)]
+}
+
+#[inline(always)]
+fn edge<const SAMPLES: usize>(primitive: &Primitive, from: usize, origin: [i32; 2]) -> Edge<SAMPLES> {
     let (x, y, to) = (primitive.x[from], primitive.y[from], (from + 1) % 3);
     let step = [y - primitive.y[to], primitive.x[to] - x];
     // A sample on the edge belongs to the triangle only if this is a left or a top edge.
-    let excluded = i64::from((step[0] < 0) | ((step[0] == 0) & (step[1] <= 0)));
+    let excluded = i64::from(step[0] < i32::from(step[1] <= 0));
     let along = |axis: usize, distance: i32| i64::from(step[axis]) * i64::from(distance);
     let at_corner =
         along(0, (origin[0] << SUB_PIXEL_BITS) - x) + along(1, (origin[1] << SUB_PIXEL_BITS) - y) - excluded;
@@ -65,16 +86,7 @@ fn edge<S: Simd, const SAMPLES: usize>(
         // A tile spans less than this, so the clamp changes no sign.
         *value = (exact >> SUB_PIXEL_BITS).clamp(-1 << 30, 1 << 30) as i32;
     }
-    const PIXELS: [[i32; LANES]; 2] = {
-        let (mut pixels, mut lane) = ([[0; LANES]; 2], 0);
-        while lane < LANES {
-            (pixels[0][lane], pixels[1][lane]) = (lane_pixel(lane)[0] as i32, lane_pixel(lane)[1] as i32);
-            lane += 1;
-        }
-        pixels
-    };
-    let in_block = i32x16::from_slice(simd, &PIXELS[0]) * step[0] + i32x16::from_slice(simd, &PIXELS[1]) * step[1];
-    Edge { step, at_origin, in_block }
+    Edge { step, at_origin }
 }
 
 #[inline(always)]
@@ -84,10 +96,10 @@ fn not_negative<S: Simd>([a, b, c]: [i32x16<S>; 3]) -> u16 {
 
 /// The blocks of a row that the triangle may touch, and those that it wholly covers, with a bit for each.
 #[inline(always)]
-fn classify_row<S: Simd, const SAMPLES: usize>(simd: S, edges: &[Edge<S, SAMPLES>; 3], row: i32) -> (u16, u16) {
+fn classify_row<S: Simd, const SAMPLES: usize>(simd: S, edges: &[Edge<SAMPLES>; 3], row: i32) -> (u16, u16) {
     let columns = i32x16::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]) * BLOCK;
     let (mut most, mut least) = ([columns; 3], [columns; 3]);
-    for (index, Edge { step, at_origin, .. }) in edges.iter().enumerate() {
+    for (index, Edge { step, at_origin }) in edges.iter().enumerate() {
         let corners = columns * step[0] + row * BLOCK * step[1];
         let extreme = |pick: fn(i32, i32) -> i32| {
             at_origin.iter().fold(at_origin[0], |best, &value| pick(best, value))
@@ -98,56 +110,123 @@ fn classify_row<S: Simd, const SAMPLES: usize>(simd: S, edges: &[Edge<S, SAMPLES
     (not_negative(most), not_negative(least))
 }
 
-/// Writes the covered blocks to the start of `blocks`, which has room for a whole tile, and gives their number.
-/// `offset` names the primitive, and `samples` are those that the sample mask allows.
-#[inline(always)]
-pub(super) fn cover<S: Simd, const SAMPLES: usize>(
-    simd: S,
-    primitive: &Primitive,
-    offset: u32,
-    origin: [i32; 2],
-    samples: Coverage,
-    blocks: &mut [Block],
-) -> usize {
-    let within = |corner: usize, axis: usize| i32::from(primitive.bounds[corner][axis]) - origin[axis];
-    let start = [within(0, 0).max(0), within(0, 1).max(0)];
-    let end = [within(1, 0).min(TILE_SIZE as i32), within(1, 1).min(TILE_SIZE as i32)];
-    if start[0] >= end[0] || start[1] >= end[1] {
-        return 0;
+/// One primitive in one tile.
+pub(super) struct Cover<'c> {
+    pub primitive: &'c Primitive,
+    /// Names the primitive.
+    pub offset: u32,
+    pub origin: [i32; 2],
+    /// Those that the sample mask allows.
+    pub samples: Coverage,
+}
+
+impl Cover<'_> {
+    /// Writes the covered blocks to the start of `blocks`, which has room for a whole tile, and gives their number.
+    #[inline(always)]
+    pub fn list<S: Simd, const SAMPLES: usize>(&self, simd: S, blocks: &mut [Block]) -> usize {
+        let Primitive { bounds, x, y, .. } = self.primitive;
+        let within = |corner: usize, axis: usize| i32::from(bounds[corner][axis]) - self.origin[axis];
+        let start = [within(0, 0).max(0), within(0, 1).max(0)];
+        let end = [within(1, 0).min(TILE_SIZE as i32), within(1, 1).min(TILE_SIZE as i32)];
+        if start[0] >= end[0] || start[1] >= end[1] {
+            return 0;
+        }
+        // Two blocks and a little on either side. Twice the area of a triangle in such a square fits in 16 bits.
+        let is_near = |at: &[i32; 3], axis: usize| {
+            let low = (self.origin[axis] + (start[axis] & !3) - 1) << SUB_PIXEL_BITS;
+            let farthest = ((at[0] - low) as u32).max((at[1] - low) as u32).max((at[2] - low) as u32);
+            (farthest <= 10 << SUB_PIXEL_BITS) & (end[axis] <= (start[axis] & !3) + 2 * BLOCK)
+        };
+        match is_near(x, 0) & is_near(y, 1) {
+            true => self.small::<S, SAMPLES>(simd, Rect { start, end }, blocks),
+            false => self.large::<S, SAMPLES>(simd, Rect { start, end }, blocks),
+        }
     }
-    let edges: [Edge<S, SAMPLES>; 3] =
-        [edge(simd, primitive, 0, origin), edge(simd, primitive, 1, origin), edge(simd, primitive, 2, origin)];
-    let (first_column, last_column) = (start[0] >> 2, (end[0] - 1) >> 2);
-    let columns = (u16::MAX << first_column) & (u16::MAX >> (15 - last_column));
-    let mut count = 0;
-    for row in start[1] >> 2..(end[1] + BLOCK - 1) >> 2 {
-        let (touched, whole) =
-            if last_column - first_column < 3 { (columns, 0) } else { classify_row(simd, &edges, row) };
-        let row_lanes = lanes_between(1, row, start[1], end[1]);
-        let mut left = touched & columns;
-        while left != 0 {
-            let column = left.trailing_zeros() as i32;
-            left &= left - 1;
-            let mut coverage = in_samples(row_lanes & lanes_between(0, column, start[0], end[0]), samples);
-            if whole >> column & 1 == 0 {
+
+    #[inline(always)]
+    fn block(&self, column: i32, row: i32, coverage: Coverage) -> Block {
+        Block { coverage, primitive: self.offset, place: (row as u32 * BLOCKS_ACROSS + column as u32) * BLOCK_BYTES }
+    }
+
+    /// Tests two by two blocks with no branch, which small triangles would mispredict.
+    #[inline(always)]
+    fn small<S: Simd, const SAMPLES: usize>(&self, simd: S, Rect { start, end }: Rect, blocks: &mut [Block]) -> usize {
+        let (column, row) = (start[0] >> 2, start[1] >> 2);
+        let edges = edges::<SAMPLES>(self.primitive, [self.origin[0] + column * BLOCK, self.origin[1] + row * BLOCK]);
+        let pixels = [i16x16::from_slice(simd, &PIXELS[0]), i16x16::from_slice(simd, &PIXELS[1])];
+        let mut outside = [[i16x16::splat(simd, 0); 4]; SAMPLES];
+        for Edge { step, at_origin } in edges {
+            let (across, down) = (i16x16::splat(simd, step[0] as i16), i16x16::splat(simd, step[1] as i16));
+            let first = pixels[0] * across + pixels[1] * down;
+            let (right, below) = (across << 2, down << 2);
+            for (outside, at_origin) in outside.iter_mut().zip(at_origin) {
+                let upper = first + at_origin as i16;
+                for (outside, values) in
+                    outside.iter_mut().zip([upper, upper + right, upper + below, upper + below + right])
+                {
+                    *outside |= values;
+                }
+            }
+        }
+        let lanes = |axis: usize| {
+            IN_TWO_BLOCKS[axis][(end[axis] - (start[axis] & !3)) as usize]
+                & !IN_TWO_BLOCKS[axis][start[axis] as usize % 4]
+        };
+        let (columns, rows) = (lanes(0), lanes(1));
+        let (room, mut count) = (&mut blocks[..4], 0);
+        for at in 0..4 {
+            let mut coverage = in_samples((columns >> (at % 2 * 16) & rows >> (at / 2 * 16)) as u16, self.samples);
+            let mut inside = [0; 2];
+            for (sample, outside) in outside.iter().enumerate() {
+                inside[sample / 4] |= (!outside[at].simd_lt(0).to_bitmask() & 0xffff) << (sample % 4 * 16);
+            }
+            coverage = [coverage[0] & inside[0], coverage[1] & inside[1]];
+            room[count % 4] = self.block(column + at as i32 % 2, row + at as i32 / 2, coverage);
+            count += usize::from(coverage[0] | coverage[1] != 0);
+        }
+        count
+    }
+
+    #[inline(always)]
+    fn large<S: Simd, const SAMPLES: usize>(&self, simd: S, Rect { start, end }: Rect, blocks: &mut [Block]) -> usize {
+        let edges = edges::<SAMPLES>(self.primitive, self.origin);
+        let pixels = |axis: usize| i32x16::from_fn(simd, |lane| PIXELS[axis][lane].into());
+        let in_block = |edge: &Edge<SAMPLES>| pixels(0) * edge.step[0] + pixels(1) * edge.step[1];
+        let in_block = [in_block(&edges[0]), in_block(&edges[1]), in_block(&edges[2])];
+        let between = |first: i32, end: i32| ((u32::MAX << first) & !(u32::MAX << end)) as u16;
+        let (columns, whole_columns) =
+            (between(start[0] >> 2, (end[0] + 3) >> 2), between((start[0] + 3) >> 2, end[0] >> 2));
+        let mut count = 0;
+        for row in start[1] >> 2..(end[1] + BLOCK - 1) >> 2 {
+            let (touched, inside) =
+                if end[0] - start[0] <= 2 * BLOCK { (columns, 0) } else { classify_row(simd, &edges, row) };
+            let row_lanes = lanes_between(1, row, start[1], end[1]);
+            // A triangle is convex, so these are adjacent.
+            let whole = inside & whole_columns;
+            let (first, coverage) = (whole.trailing_zeros() as i32, in_samples(row_lanes, self.samples));
+            let length = if coverage == [0; 2] { 0 } else { whole.count_ones() as usize };
+            (first..)
+                .zip(&mut blocks[count..count + length])
+                .for_each(|(column, block)| *block = self.block(column, row, coverage));
+            count += length;
+            let mut left = touched & columns & !whole;
+            while left != 0 {
+                let column = left.trailing_zeros() as i32;
+                left &= left - 1;
                 let mut inside = [0; 2];
                 for sample in 0..SAMPLES {
-                    let mut values = [edges[0].in_block; 3];
+                    let mut values = in_block;
                     for (value, edge) in values.iter_mut().zip(&edges) {
-                        *value = edge.in_block
-                            + (edge.at_origin[sample] + (edge.step[0] * column + edge.step[1] * row) * BLOCK);
+                        *value += edge.at_origin[sample] + (edge.step[0] * column + edge.step[1] * row) * BLOCK;
                     }
                     inside[sample / 4] |= u64::from(not_negative(values)) << (sample % 4 * 16);
                 }
-                coverage = [coverage[0] & inside[0], coverage[1] & inside[1]];
+                let coverage = in_samples(row_lanes & lanes_between(0, column, start[0], end[0]), self.samples);
+                let coverage = [coverage[0] & inside[0], coverage[1] & inside[1]];
+                blocks[count] = self.block(column, row, coverage);
+                count += usize::from(coverage[0] | coverage[1] != 0);
             }
-            blocks[count] = Block {
-                coverage,
-                primitive: offset,
-                place: (row as u32 * BLOCKS_ACROSS + column as u32) * BLOCK_BYTES,
-            };
-            count += usize::from(coverage[0] | coverage[1] != 0);
         }
+        count
     }
-    count
 }

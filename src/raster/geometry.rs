@@ -2,11 +2,13 @@
 
 use super::{
     arena::Arena,
+    assembly::Assembly,
     bins::{Batch, Binner},
     pass::{Draw, Pass, Rect, Work},
     setup::SetUp,
 };
 use crate::{Result, ir::LANES, pipeline::Runtime, pool::Scratch, routine::context::VertexContext};
+use fearless_simd::{Level, dispatch};
 use std::ops::Range;
 
 /// Part of a draw: some primitives of some instances. For a clear, only `work` counts.
@@ -25,8 +27,8 @@ impl Segment {
     }
 }
 
-/// Remembers where recent vertex numbers are in a list. More than a segment has, so that a mesh rarely collides.
-const RECENT: usize = 8192;
+/// Remembers where recent vertex numbers are in a list. A mesh's segment has fewer, and so rarely collides.
+const RECENT: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct GeometryWorker {
@@ -34,7 +36,10 @@ pub(super) struct GeometryWorker {
     scratch: Scratch,
     /// For each place of the segment, first its vertex number, and then where that is among the distinct ones.
     slots: Vec<u32>,
-    recent: Vec<u16>,
+    /// The same corners as offsets in the arena, for one instance.
+    offsets: Vec<u32>,
+    recent_ids: Vec<u32>,
+ recent_slots: Vec<u16>,
     vertex_ids: Vec<u32>,
     instance_ids: Vec<u32>,
 }
@@ -80,19 +85,33 @@ impl GeometryWorker {
             self.vertex_ids.append(&mut self.slots);
             return self.slots.extend(0..self.vertex_ids.len() as u32);
         }
-        // An entry left by an earlier segment cannot match: had this one met the number, it would have replaced it.
-        self.recent.resize(RECENT, 0);
+        // An empty entry has a number that belongs in the next one. Numbers and slots are kept apart so that a look-up
+        // need not wait for the count of the one before.
+        self.recent_ids.extend(self.recent_ids.len() as u32 + 1..=RECENT as u32);
+        self.recent_slots.resize(RECENT, 0);
         self.vertex_ids.resize(self.slots.len(), 0);
-        let (recent, ids, mut count) = (&mut self.recent[..RECENT], &mut self.vertex_ids[..], 0);
+        let (recent_ids, recent_slots) = (&mut self.recent_ids[..RECENT], &mut self.recent_slots[..RECENT]);
+        let (ids, mut count) = (&mut self.vertex_ids[..], 0);
         for slot in &mut self.slots {
-            let entry = &mut recent[*slot as usize % RECENT];
-            ids[count] = *slot;
-            let candidate = usize::from(*entry).min(count);
-            let found = std::hint::select_unpredictable(ids[candidate] == *slot, candidate, count);
-            count += usize::from(found == count);
-            (*entry, *slot) = (found as u16, found as u32);
+            let (id, entry) = (*slot, *slot as usize % RECENT);
+            let is_new = std::mem::replace(&mut recent_ids[entry], id) != id;
+            recent_slots[entry] = std::hint::select_unpredictable(is_new, count as u16, recent_slots[entry]);
+            (*slot, ids[count]) = (recent_slots[entry].into(), id);
+            count += usize::from(is_new);
         }
+        ids[..count].iter().for_each(|&id| recent_ids[id as usize % RECENT] = id.wrapping_add(1));
         self.vertex_ids.truncate(count);
+    }
+
+    /// Leaves three slots for each primitive.
+    fn assemble(&mut self, assembly: Assembly, first_place: u32, primitives: Range<u32>) {
+        if assembly.step() < 3 {
+            // The centre of a fan is before the first place, and last in the list.
+            let slot = |place: u32| self.slots[(place.wrapping_sub(first_place) as usize).min(self.slots.len() - 1)];
+            self.offsets.clear();
+            self.offsets.extend(primitives.flat_map(|primitive| assembly.places(primitive).map(slot)));
+            std::mem::swap(&mut self.slots, &mut self.offsets);
+        }
     }
 
     /// Lists the vertices once for each instance, in whole vectors. Gives the distance between instances, and the count.
@@ -126,6 +145,7 @@ impl GeometryWorker {
         let (plan, assembly) = (&draw.plan, draw.elements.assembly);
         let span = assembly.span(&segment.primitives);
         self.find_distinct_vertices(draw, span.clone());
+        self.assemble(assembly, span.start, segment.primitives.clone());
         let (stride, count) = self.repeat_for_instances(draw, segment);
         let group_bytes = plan.layout.group_bytes();
         let bytes = count.div_ceil(LANES) * group_bytes;
@@ -145,17 +165,14 @@ impl GeometryWorker {
         }
 
         let mut set_up = SetUp::new(arena, pass, draw, segment.work, &mut self.binner);
-        for first in (0..count).step_by(stride) {
-            for primitive in segment.primitives.clone() {
-                let vertex = |place: u32| {
-                    // The centre of a fan is before the span, and last in the list.
-                    let slot = first
-                        + self.slots[(place.wrapping_sub(span.start) as usize).min(self.slots.len() - 1)] as usize;
-                    vertices + (slot / LANES * group_bytes + slot % LANES * 16) as u32
-                };
+        for first in (0..count as u32).step_by(stride) {
+            dispatch!(Level::new(), _ => {
+                let offset = |slot: u32| vertices + slot / LANES as u32 * group_bytes as u32 + slot % LANES as u32 * 16;
+                self.offsets.clear();
+                self.offsets.extend(self.slots.iter().map(|&slot| offset(first + slot)));
                 // SAFETY: these are vertices that the routine has just written.
-                unsafe { set_up.primitive(assembly.places(primitive).map(vertex), primitive) }?;
-            }
+                unsafe { set_up.primitives(self.offsets.as_chunks().0, segment.primitives.start) }
+            })?;
         }
         self.binner.batch.blocks.push((segment.work, std::mem::take(&mut self.binner.blocks)));
         Ok(())

@@ -46,36 +46,57 @@ pub(super) fn is_sparse(blocks: &[Block]) -> bool {
     quads + quads / 3 + 8 < 4 * blocks.len()
 }
 
-/// With `may_overlap`, a quad starts a new vector rather than share a sample with another.
-pub(super) fn pack_quads(blocks: &[Block], may_overlap: bool, packed: &mut Vec<Quads>) {
-    packed.clear();
-    let (mut open, mut filled) = (Quads::default(), 0);
-    let mut close = |mut quads: Quads, filled: usize| {
-        // Spare lanes help with the first quad, and cover nothing.
-        for slot in filled..4 {
-            (quads.primitives[slot], quads.places[slot]) = (quads.primitives[0], quads.places[0]);
-        }
-        packed.push(quads);
-    };
-    for block in blocks {
-        let mut left = covered_quads(block.coverage);
-        while left != 0 {
-            let lane = left.trailing_zeros();
-            left &= left - 1;
-            let (place, coverage) = (block.place + lane * 4, block.coverage.map(|word| word >> lane & FIRST_QUAD));
-            let shares = |slot: usize| {
-                (open.coverage[0] >> (4 * slot) & coverage[0]) | (open.coverage[1] >> (4 * slot) & coverage[1]) != 0
-            };
-            if filled == 4
-                || may_overlap && (0..4).fold(false, |any, slot| any | ((open.places[slot] == place) & shares(slot)))
-            {
-                close(open, filled);
-                (open.coverage, filled) = ([0; 2], 0);
+/// Gathers quads into vectors, without a branch that depends on coverage.
+#[derive(Default)]
+pub(super) struct Packer {
+    /// Each is one quad, in the first lanes.
+    quads: Vec<Block>,
+    packed: Vec<Quads>,
+}
+
+impl Packer {
+    /// With `may_overlap`, a quad starts a new vector rather than share a sample with another.
+    pub fn pack(&mut self, blocks: &[Block], may_overlap: bool) -> &mut [Quads] {
+        self.quads.resize(self.quads.len().max(4 * blocks.len() + 4), Block::default());
+        let mut count = 0;
+        for block in blocks {
+            let (room, mut filled) = (&mut self.quads[count..count + 4], 0);
+            for lane in [0, 4, 8, 12] {
+                let coverage = [block.coverage[0] >> lane & FIRST_QUAD, block.coverage[1] >> lane & FIRST_QUAD];
+                room[filled % 4] = Block { coverage, place: block.place + lane * 4, ..*block };
+                filled += usize::from(coverage[0] | coverage[1] != 0);
             }
-            (open.primitives[filled], open.places[filled]) = (block.primitive, place);
-            open.coverage = [0, 1].map(|word| open.coverage[word] | coverage[word] << (4 * filled));
-            filled += 1;
+            count += filled;
         }
+        // Spare lanes help with a quad of the draw, and cover nothing.
+        let spare = Block { coverage: [0; 2], ..self.quads[count - 1] };
+        self.quads[count..count + 3].fill(spare);
+        self.packed.clear();
+        let mut next = 0;
+        while next < count {
+            let quads: &[Block; 4] = self.quads[next..].first_chunk().expect("spare quads follow");
+            let taken = if may_overlap { apart(quads) } else { 4 };
+            let mut vector = Quads::default();
+            for (slot, quad) in quads.iter().enumerate() {
+                (vector.primitives[slot], vector.places[slot]) = (quad.primitive, quad.place);
+                for (word, bits) in vector.coverage.iter_mut().zip(quad.coverage) {
+                    *word |= if slot < taken { bits << (4 * slot) } else { 0 };
+                }
+            }
+            self.packed.push(vector);
+            next += taken;
+        }
+        &mut self.packed
     }
-    close(open, filled);
+}
+
+/// How many of the first quads share no sample.
+#[inline]
+fn apart(quads: &[Block; 4]) -> usize {
+    let share = |a: usize, b: usize| {
+        let (a, b) = (&quads[a], &quads[b]);
+        (a.place == b.place) & ((a.coverage[0] & b.coverage[0]) | (a.coverage[1] & b.coverage[1]) != 0)
+    };
+    let [second, third, fourth] = [share(0, 1), share(0, 2) | share(1, 2), share(0, 3) | share(1, 3) | share(2, 3)];
+    (u32::from(second) << 1 | u32::from(third) << 2 | u32::from(fourth) << 3 | 16).trailing_zeros() as usize
 }

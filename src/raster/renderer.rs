@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Result,
     ir::LANES,
-    pipeline::{Plan, Runtime},
+    pipeline::{Plan, Routine, Runtime},
     routine::{pixel::Packing, texel},
 };
 use parking_lot::Mutex;
@@ -31,8 +31,6 @@ const WAVE_BYTES: usize = 16 << 20;
 const BIN_BYTES: usize = 24 << 20;
 /// Instances with fewer vertices than this share vectors.
 const SMALL_INSTANCE: u32 = 96;
-/// A flush with fewer blocks than this does not gather quads.
-const FEW_BLOCKS: u64 = 1024;
 
 /// Workers' memory, which is kept between uses.
 struct Spares<T>(Mutex<Vec<T>>);
@@ -198,6 +196,11 @@ impl Renderer {
             self.arena = Some(Arena::new()?);
         }
         let Renderer { runtime, arena: Some(arena), pass, works, geometry_workers, .. } = &*self else { return Ok(()) };
+        let vertex_routine = |segment: &Segment| match &works[segment.work as usize] {
+            Work::Draw(draw) => Some(draw.plan.vertex_routine(runtime, segment.mixes_instances)),
+            Work::Clear(_) => None,
+        };
+        Routine::compile_all(&runtime.pool, segments.iter().filter_map(vertex_routine));
         let mut size = 0;
         let ends_batch = |segment: &Segment| {
             size += segment.size();
@@ -220,30 +223,33 @@ impl Renderer {
         Ok(())
     }
 
-    /// Tells the routines what is coming. Gives the number of blocks, and about how long they will take.
-    fn announce_blocks(&self) -> (u64, u64) {
-        let (mut total, mut nanoseconds) = (0, 0);
-        for &(work, blocks) in self.batches.iter().flat_map(|batch| &batch.blocks) {
+    /// Tells the tiles' routines what is coming, and compiles the new ones. Gives about how long the blocks will take.
+    fn prepare_routines(&self) -> u64 {
+        let (mut routines, mut nanoseconds) = (Vec::new(), 0);
+        for &(work, blocks) in self.batches.iter().flat_map(|batch| &batch.blocks).filter(|(_, blocks)| *blocks > 0) {
             let Work::Draw(Draw { plan, .. }) = &self.works[work as usize] else { continue };
-            plan.early.iter().for_each(|(routine, _)| routine.expect(blocks));
-            plan.shading.iter().for_each(|shading| shading.routine(&self.runtime, Packing::Blocks).expect(blocks));
+            let shading = plan.shading.as_ref().map(|shading| shading.routine(&self.runtime, Packing::Blocks));
+            for routine in plan.early.iter().map(|(routine, _)| &**routine).chain(shading) {
+                routine.expect(blocks);
+                routines.push(routine);
+            }
             nanoseconds += blocks * (10 + plan.shading.as_ref().map_or(0, |shading| shading.nanoseconds));
-            total += blocks;
         }
-        (total, nanoseconds)
+        Routine::compile_all(&self.runtime.pool, routines.into_iter());
+        nanoseconds
     }
 
     fn run_tiles(&mut self, settles: bool, is_last: bool) -> Result<()> {
         const PLANE_NANOSECONDS: u64 = 2000;
         self.bins.sort(&self.batches, self.pass.tile_count());
-        let (blocks, nanoseconds) = self.announce_blocks();
+        let nanoseconds = self.prepare_routines();
         self.batches.clear();
         let Renderer { runtime, arena: Some(arena), pass, works, bins, settled, tile_workers, .. } = self else {
             return Ok(());
         };
         let clears =
             pass.attachments.map(|attachment| Some(texel::pack(attachment?.surface.format, attachment?.clear?)));
-        let scene = Scene { runtime, arena, pass, works, clears, settles, is_last, may_pack: blocks >= FEW_BLOCKS };
+        let scene = Scene { runtime, arena, pass, works, clears, settles, is_last };
         let acts_everywhere =
             settles && pass.attachments.iter().flatten().any(|it| it.clear.is_some() || it.resolve.is_some());
         let is_busy = |&tile: &usize| {

@@ -10,7 +10,7 @@ use crate::{
     Result,
     pipeline::{MAX_LINE_WIDTH, MAX_POINT_SIZE, RasterState},
     routine::{
-        context::{Plane, Primitive},
+        context::{Primitive, linear},
         geometry::{CELL_BYTES, CLIP_CELL, CLIPPED, GUARD_BAND, SUB_PIXEL_BITS, ScreenVertex, VertexLayout},
         pixel::sample_positions,
     },
@@ -42,24 +42,36 @@ struct Whole {
     depth_bias: f32,
 }
 
-/// Twice the area, in square sub-pixels. Positive if the corners run clockwise.
-#[inline]
-fn area([a, b, c]: &[Corner; 3]) -> i64 {
-    let [a, b, c] = [a.vertex, b.vertex, c.vertex];
-    i64::from(b.x - a.x) * i64::from(c.y - a.y) - i64::from(c.x - a.x) * i64::from(b.y - a.y)
+/// Twice the area, in square sub-pixels, exactly. Positive if the corners run clockwise.
+#[inline(always)]
+fn area_of(x: [i32; 3], y: [i32; 3]) -> f64 {
+    f64::from(x[1] - x[0]) * f64::from(y[2] - y[0]) - f64::from(x[2] - x[0]) * f64::from(y[1] - y[0])
 }
 
-/// Gives the plane through values at a triangle's corners.
-#[inline]
-fn planes_of([a, b, c]: &[Corner; 3], area: i64) -> impl Fn([f32; 3], u32) -> Plane {
-    let (a, scale) = (a.vertex, SUB_PIXELS / area as f32);
-    let [[x1, y1], [x2, y2]] =
-        [b.vertex, c.vertex].map(|to| [(to.x - a.x) as f32 * scale, (to.y - a.y) as f32 * scale]);
-    move |[at_origin, second, third], vertex| {
-        let (second, third) = (second - at_origin, third - at_origin);
-        Plane { at_origin, per_x: second * y2 - third * y1, per_y: third * x1 - second * x2, vertex }
-    }
+#[inline(always)]
+fn area([a, b, c]: &[Corner; 3]) -> f64 {
+    area_of([a.vertex.x, b.vertex.x, c.vertex.x], [a.vertex.y, b.vertex.y, c.vertex.y])
 }
+
+/// The [`linear`] quantities at the first corner, and their changes for each pixel in x and in y.
+#[inline(always)]
+fn planes([a, b, c]: &[Corner; 3], area: f64) -> [[f32; 4]; 3] {
+    let quantities = |&Corner { vertex: ScreenVertex { z, inverse_w, .. }, weights }: &Corner| {
+        [weights[0] * inverse_w, weights[1] * inverse_w, z, inverse_w]
+    };
+    let scale = SUB_PIXELS / area as f32;
+    let side = |to: &Corner| [(to.vertex.x - a.vertex.x) as f32 * scale, (to.vertex.y - a.vertex.y) as f32 * scale];
+    let (first, second, third, [x1, y1], [x2, y2]) = (quantities(a), quantities(b), quantities(c), side(b), side(c));
+    let [mut per_x, mut per_y] = [[0.0; 4]; 2];
+    for at in 0..4 {
+        let (second, third) = (second[at] - first[at], third[at] - first[at]);
+        (per_x[at], per_y[at]) = (second * y2 - third * y1, third * x1 - second * x2);
+    }
+    [first, per_x, per_y]
+}
+
+/// How many triangles are sifted at a time.
+const SIEVE: usize = 32;
 
 pub(super) struct SetUp<'s> {
     arena: &'s Arena,
@@ -109,7 +121,7 @@ impl<'s> SetUp<'s> {
 
     #[inline]
     fn read<T: Pod>(&self, vertex: u32, at: usize) -> T {
-        // SAFETY: `primitive` was promised whole vertices, and their layout has each word that is asked for.
+        // SAFETY: `primitives` was promised whole vertices, and their layout has each word that is asked for.
         unsafe { *self.arena.get(vertex + at as u32) }
     }
 
@@ -118,9 +130,59 @@ impl<'s> SetUp<'s> {
     }
 
     /// # Safety
-    /// `vertices` are the offsets of shaded vertices of this draw.
-    #[inline]
-    pub unsafe fn primitive(&mut self, vertices: [u32; 3], id: u32) -> Result<()> {
+    /// `primitives` hold the offsets of shaded vertices of this draw.
+    #[inline(always)]
+    pub unsafe fn primitives(&mut self, primitives: &[[u32; 3]], first_id: u32) -> Result<()> {
+        let is_filled = self.corners == 3 && self.raster.polygon_mode == vk::PolygonMode::FILL;
+        for (first_id, primitives) in (first_id..).step_by(SIEVE).zip(primitives.chunks(SIEVE)) {
+            let mut left = u32::MAX >> (SIEVE - primitives.len());
+            if is_filled && primitives.len() > SIEVE / 4 {
+                left &= self.sift(primitives);
+            }
+            while left != 0 {
+                self.primitive(primitives[left.trailing_zeros() as usize], first_id + left.trailing_zeros())?;
+                left &= left - 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// A bit for each triangle that may be visible. This compiles to vector code, and spares the rest its branches.
+    #[inline(always)]
+    fn sift(&self, triangles: &[[u32; 3]]) -> u32 {
+        let (mut xs, mut ys) = ([[0; SIEVE]; 3], [[0; SIEVE]; 3]);
+        for (index, triangle) in (0..SIEVE).zip(triangles) {
+            for corner in 0..3 {
+                [xs[corner][index], ys[corner][index]] = self.read(triangle[corner], 0);
+            }
+        }
+        let (mut visible, limits, culled) = (0, self.draw.bounds, self.culled);
+        for index in 0..SIEVE {
+            let (x, y) = ([xs[0][index], xs[1][index], xs[2][index]], [ys[0][index], ys[1][index], ys[2][index]]);
+            let is_clipped = x[0].min(x[1]).min(x[2]) == CLIPPED;
+            let x = if is_clipped { [0; 3] } else { x };
+            let (area, Rect { start, end }) = (area_of(x, y), self.bounds(x, y, limits));
+            let faces = ((area < 0.0) & !culled[0]) | ((area > 0.0) & !culled[1]);
+            visible |= u32::from(is_clipped | (faces & (start[0] < end[0]) & (start[1] < end[1]))) << index;
+        }
+        visible
+    }
+
+    /// The pixels that have a sample between a triangle's extremes.
+    #[inline(always)]
+    fn bounds(&self, x: [i32; 3], y: [i32; 3], limits: Rect) -> Rect {
+        let pixel_from = |position: i32, sample: i32| ((position - sample - 1) >> SUB_PIXEL_BITS) + 1;
+        let start = |at: [i32; 3], axis: usize| {
+            pixel_from(at[0].min(at[1]).min(at[2]), self.sample_span[1]).max(limits.start[axis])
+        };
+        let end = |at: [i32; 3], axis: usize| {
+            pixel_from(at[0].max(at[1]).max(at[2]), self.sample_span[0]).min(limits.end[axis])
+        };
+        Rect { start: [start(x, 0), start(y, 1)], end: [end(x, 0), end(y, 1)] }
+    }
+
+    #[inline(always)]
+    fn primitive(&mut self, vertices: [u32; 3], id: u32) -> Result<()> {
         let [a, b, c] = vertices.map(|vertex| self.read::<ScreenVertex>(vertex, 0));
         let whole = Whole { vertices, id, is_back: false, depth_bias: 0.0 };
         let clipped = [a.x == CLIPPED, b.x == CLIPPED, c.x == CLIPPED];
@@ -137,24 +199,27 @@ impl<'s> SetUp<'s> {
     #[inline(always)]
     fn face(&mut self, whole: Whole, corners: [Corner; 3]) -> Result<()> {
         let area = area(&corners);
-        self.facing(whole, &corners, area).map_or(Ok(()), |whole| self.fill(whole, corners, area, self.draw.bounds))
+        match self.facing(whole, &corners, area) {
+            Some(whole) => self.fill(whole, corners, area, self.draw.bounds),
+            None => Ok(()),
+        }
     }
 
     /// None if the triangle is culled.
     #[inline(always)]
-    fn facing(&self, whole: Whole, corners: &[Corner; 3], area: i64) -> Option<Whole> {
-        let winding = usize::from(area > 0);
+    fn facing(&self, whole: Whole, corners: &[Corner; 3], area: f64) -> Option<Whole> {
+        let winding = usize::from(area > 0.0);
         (!self.culled[winding]).then(|| {
             let depth_bias = if self.raster.depth_bias_enable { self.depth_bias(corners, area) } else { 0.0 };
             Whole { is_back: self.back[winding], depth_bias, ..whole }
         })
     }
 
-    fn depth_bias(&self, corners: &[Corner; 3], area: i64) -> f32 {
+    fn depth_bias(&self, corners: &[Corner; 3], area: f64) -> f32 {
         let (Some(format), bias) = (self.pass.depth_format(), self.raster.depth_bias) else { return 0.0 };
         let depths = corners.map(|corner| corner.vertex.z);
-        let plane = planes_of(corners, area)(depths, 0);
-        let slope = if area == 0 { 0.0 } else { plane.per_x.abs().max(plane.per_y.abs()) };
+        let [_, per_x, per_y] = planes(corners, area).map(|plane| plane[linear::DEPTH].abs());
+        let slope = if area == 0.0 { 0.0 } else { per_x.max(per_y) };
         let resolution = match format.numeric.is_float() {
             true => f32::from_bits(depths.iter().fold(0, |most, z| most.max(z.to_bits() & 0x7f80_0000))) * f32::EPSILON,
             false => 1.0 / format.channels[0].ones() as f32,
@@ -168,22 +233,18 @@ impl<'s> SetUp<'s> {
     }
 
     #[inline(always)]
-    fn fill(&mut self, whole: Whole, corners: [Corner; 3], area: i64, limits: Rect) -> Result<()> {
+    fn fill(&mut self, whole: Whole, corners: [Corner; 3], area: f64, limits: Rect) -> Result<()> {
         let [a, b, c] = corners.map(|corner| corner.vertex);
-        let [first, last] = self.sample_span;
-        let start = [a.x.min(b.x).min(c.x), a.y.min(b.y).min(c.y)].map(|low| ((low - last - 1) >> SUB_PIXEL_BITS) + 1);
-        let end = [a.x.max(b.x).max(c.x), a.y.max(b.y).max(c.y)].map(|high| ((high - first - 1) >> SUB_PIXEL_BITS) + 1);
-        let bounds = Rect { start, end }.intersect(limits);
+        let bounds = self.bounds([a.x, b.x, c.x], [a.y, b.y, c.y], limits);
         let provoking = whole.vertices[self.provoking];
         let layer =
             if self.layout.layer { self.word(provoking, self.layout.layer_word()) } else { self.draw.constants.view };
-        if area == 0 || bounds.is_empty() || layer >= self.pass.layers {
+        if area == 0.0 || bounds.is_empty() || layer >= self.pass.layers {
             return Ok(());
         }
-        let plane = planes_of(&corners, area);
-        let over_w = |index: usize| corners.map(|corner| corner.weights[index] * corner.vertex.inverse_w);
-        let depth = plane([a.z, b.z, c.z], provoking);
-        let (second, third) = if area > 0 { (b, c) } else { (c, b) };
+        let [mut at_origin, per_x, per_y] = planes(&corners, area);
+        at_origin[linear::DEPTH] += whole.depth_bias;
+        let (second, third) = if area > 0.0 { (b, c) } else { (c, b) };
         let primitive = Primitive {
             x: [a.x, second.x, third.x],
             y: [a.y, second.y, third.y],
@@ -191,12 +252,10 @@ impl<'s> SetUp<'s> {
             origin: [a.x as f32 / SUB_PIXELS, a.y as f32 / SUB_PIXELS],
             is_back: whole.is_back.into(),
             id: whole.id,
-            depth: Plane { at_origin: depth.at_origin + whole.depth_bias, ..depth },
-            weights: [
-                plane([a.inverse_w, b.inverse_w, c.inverse_w], whole.vertices[0]),
-                plane(over_w(0), whole.vertices[1]),
-                plane(over_w(1), whole.vertices[2]),
-            ],
+            at_origin,
+            per_x,
+            per_y,
+            vertices: [whole.vertices[0], whole.vertices[1], whole.vertices[2], provoking],
         };
         self.binner.add(self.arena, self.pass, self.work, layer, bounds, primitive)
     }
@@ -225,7 +284,7 @@ impl<'s> SetUp<'s> {
                 if is_filled {
                     return fan.try_for_each(|triangle| self.face(whole, triangle));
                 }
-                let largest = fan.max_by_key(|triangle| area(triangle).abs()).expect("there are three corners");
+                let largest = fan.max_by_key(|triangle| area(triangle).abs() as u64).expect("there are three corners");
                 let Some(whole) = self.facing(whole, &largest, area(&largest)) else { return Ok(()) };
                 corners.iter().zip(corners.iter().cycle().skip(1)).try_for_each(|(&from, &to)| {
                     match self.raster.polygon_mode {

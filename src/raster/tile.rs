@@ -7,8 +7,8 @@ use super::{
     Clear,
     arena::Arena,
     bins::{PRIMITIVE_BYTES, Run},
-    cover::{cover, in_samples, lanes_between, sample_lanes},
-    pack::{Hidden, TILE_BLOCKS, is_sparse, pack_quads},
+    cover::{Cover, in_samples, lanes_between, sample_lanes},
+    pack::{Hidden, Packer, TILE_BLOCKS, is_sparse},
     pass::{Draw, Pass, Rect, Work},
     tile_memory::{Window, fill},
 };
@@ -17,7 +17,7 @@ use crate::{
     pipeline::{ATTACHMENTS, DEPTH, Routine, Runtime, Usage},
     pool::Scratch,
     routine::{
-        context::{Block, Quads, TileContext},
+        context::{Block, TileContext},
         pixel::{BLOCKS_ACROSS, PLANE_BYTES, Packing, Planes, ResolveContext, TILE_SIZE},
         texel,
     },
@@ -42,8 +42,6 @@ pub(super) struct Scene<'s> {
     /// Whether attachments that still await their clear must get it now.
     pub settles: bool,
     pub is_last: bool,
-    /// Whether there is enough work to be worth a second routine for small triangles.
-    pub may_pack: bool,
 }
 
 #[derive(Default)]
@@ -51,7 +49,7 @@ pub(super) struct TileWorker {
     planes: Scratch,
     scratch: Scratch,
     blocks: Vec<Block>,
-    quads: Vec<Quads>,
+    packer: Packer,
     /// The draws that wait to be shaded, with their blocks.
     waiting: Vec<(u32, Range<usize>)>,
 }
@@ -188,7 +186,8 @@ impl Tile<'_> {
             cursor.offsets.start += PRIMITIVE_BYTES;
             // SAFETY: a run names whole primitives, which nothing changes any more.
             let primitive = unsafe { self.scene.arena.get(offset) };
-            end += cover::<S, SAMPLES>(simd, primitive, offset, self.origin, samples, &mut self.worker.blocks[end..]);
+            let cover = Cover { primitive, offset, origin: self.origin, samples };
+            end += cover.list::<S, SAMPLES>(simd, &mut self.worker.blocks[end..]);
         }
         end
     }
@@ -259,11 +258,17 @@ impl Tile<'_> {
         for (work, blocks) in waiting.drain(..).filter(|(_, blocks)| !blocks.is_empty()) {
             let (draw, shading) = parts(work);
             self.prepare(shading.usage);
-            let TileWorker { blocks: all, quads, .. } = self.worker;
-            let context = if scene.may_pack && is_sparse(&all[blocks.clone()]) {
-                pack_quads(&all[blocks], !(shading.hides && shading.can_be_hidden), quads);
-                let (routine, list) = (shading.routine(scene.runtime, Packing::Quads), &raw mut quads[..]);
-                routine.expect(list.len() as u64);
+            let TileWorker { blocks: all, packer, .. } = self.worker;
+            let context = if shading.may_pack(scene.runtime) && is_sparse(&all[blocks.clone()]) {
+                let list = packer.pack(&all[blocks], !(shading.hides && shading.can_be_hidden));
+                let (routine, list) = (shading.routine(scene.runtime, Packing::Quads), &raw mut *list);
+                // Whoever gets here has shown that the shader is busy.
+                routine.expect(
+                    shading
+                        .routine(scene.runtime, Packing::Blocks)
+                        .expected_vectors()
+                        .saturating_sub(routine.expected_vectors()),
+                );
                 self.run(routine, draw, list)?
             } else {
                 let list = &raw mut all[blocks];

@@ -1,5 +1,6 @@
 //! Lowers every way of binding to the computation of an address.
 
+use super::context;
 use crate::ir::{Address, Memory, Type, Val};
 use crate::resource::{
     BufferDescriptor, DESCRIPTOR_BYTES, HeapIndex, HeapLookup, HeapSource, MAX_SETS, Mapping, PUSH_DATA_BYTES,
@@ -33,10 +34,6 @@ pub struct Binder<'b> {
     push: Address<'b>,
 }
 
-fn follow(pointer: Address) -> Address {
-    Address::new(pointer.load(Type::I64), Memory::Constant)
-}
-
 /// The memory that a buffer descriptor describes.
 pub fn described_buffer(descriptor: Address, memory: Memory) -> Address {
     let address = descriptor.at(offset_of!(BufferDescriptor, address)).load(Type::I64);
@@ -45,12 +42,12 @@ pub fn described_buffer(descriptor: Address, memory: Memory) -> Address {
 
 impl<'b> Binder<'b> {
     pub fn new(raw: Address<'b>) -> Binder<'b> {
-        let field = |offset| follow(raw.at(offset)).valid_in_all_lanes();
+        let field = |offset| context::follow(raw.at(offset), Memory::Table);
         Binder { tables: field(offset_of!(RawBindings, tables)), push: field(offset_of!(RawBindings, push)) }
     }
 
     pub fn table(self, table: Table) -> Address<'b> {
-        follow(self.tables.at(table.index() * size_of::<u64>()))
+        Address::new(self.tables.at(table.index() * size_of::<u64>()).load(Type::I64), Memory::Constant)
     }
 
     pub fn push_data(self) -> Address<'b> {

@@ -122,15 +122,12 @@ pub struct Quads {
 
 const _: () = assert!(offset_of!(Block, coverage) == offset_of!(Quads, coverage));
 
-/// A quantity that is linear on the screen, measured from its triangle's origin, and a word to fill the cell.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C)]
-pub struct Plane {
-    pub at_origin: f32,
-    pub per_x: f32,
-    pub per_y: f32,
-    /// The offset of a vertex.
-    pub vertex: u32,
+/// The quantities that are linear on the screen, by their places in a [`Primitive`]'s planes.
+pub mod linear {
+    /// The weights of the second and the third vertex, over w. A point has its coordinates here.
+    pub const WEIGHTS: [usize; 2] = [0, 1];
+    pub const DEPTH: usize = 2;
+    pub const INVERSE_W: usize = 3;
 }
 
 /// A triangle that is ready to be drawn. Clipped triangles, lines and points are all made of these: they keep their
@@ -146,9 +143,10 @@ pub struct Primitive {
     pub origin: [f32; 2],
     pub is_back: u32,
     pub id: u32,
-    /// With the provoking vertex.
-    pub depth: Plane,
-    /// 1/w, then the weights of the second and third vertex over w; each with its vertex. A point has its coordinates
-    /// in place of the weights.
-    pub weights: [Plane; 3],
+    /// The planes of the [`linear`] quantities.
+    pub at_origin: [f32; 4],
+    pub per_x: [f32; 4],
+    pub per_y: [f32; 4],
+    /// The offsets of the three vertices, then of the provoking one.
+    pub vertices: [u32; 4],
 }

@@ -90,7 +90,7 @@ impl<'b> Translator<'_, 'b> {
 
     fn submit(&mut self, request: &Request<'b>) -> Leaves<'b> {
         self.facts.uses_images = true;
-        self.facts.uses_neighbours |= matches!(request.op.lod, Lod::Implicit | Lod::Bias);
+
         self.environment.image(&request.op, &request.args)
     }
 

@@ -37,8 +37,8 @@ pub struct Interface {
     pub early_fragment_tests: bool,
     /// Whether it must run once for each sample.
     pub sample_rate: bool,
-    /// Whether it looks at other lanes of its quad or subgroup, so that helper invocations matter.
-    pub uses_neighbours: bool,
+    /// Whether it can tell which invocations share its subgroup.
+    pub uses_subgroups: bool,
     pub uses_barriers: bool,
     pub uses_shared_memory: bool,
     pub uses_images: bool,

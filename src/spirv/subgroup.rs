@@ -74,7 +74,6 @@ fn identity(op: Op, number: Number, like: Val) -> Val {
 impl<'b> Translator<'_, 'b> {
     pub fn derivative(&mut self, inst: &Instruction) -> Result<()> {
         use Op::*;
-        self.facts.uses_neighbours = true;
         let coarse = matches!(inst.op, DPdxCoarse | DPdyCoarse | FwidthCoarse);
         let leaves = self.map(inst.operands, Kind::Float, |_, [value]| match inst.op {
             DPdx | DPdxFine | DPdxCoarse => difference(value, 1, coarse),
@@ -86,7 +85,7 @@ impl<'b> Translator<'_, 'b> {
 
     pub fn subgroup(&mut self, inst: &Instruction) -> Result<()> {
         use Op::*;
-        self.facts.uses_neighbours = true;
+        self.facts.uses_subgroups = true;
         let has_scope = inst.op == GroupNonUniformRotateKHR || (inst.op as u32) <= GroupNonUniformQuadSwap as u32;
         let inst = &Instruction { operands: inst.words_from(has_scope.into()), ..*inst };
         let leaves = match Reduction::of(inst.op) {

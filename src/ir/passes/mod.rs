@@ -1,5 +1,6 @@
 //! Passes from one [`super::Function`] to an equivalent one. Each takes near-linear time.
 
+mod assume;
 mod hoist;
 mod liveness;
 mod outline;
@@ -8,6 +9,7 @@ mod simplify;
 mod ssa;
 mod unroll;
 
+pub use assume::check_on_entry;
 pub use hoist::hoist;
 pub use outline::{Construct, Outline};
 pub use simplify::simplify;

@@ -8,6 +8,9 @@ const LOOP_BUDGET: usize = 1200;
 /// The most instructions that a function may grow by.
 const FUNCTION_BUDGET: usize = 6000;
 const MAX_TRIPS: usize = 33;
+/// A loop that grows past this is only unrolled if at least one instruction in `GAIN_RATIO` gains by it.
+const ALWAYS_WORTH_IT: usize = 200;
+const GAIN_RATIO: usize = 5;
 
 /// Runs a loop on constants alone.
 struct Trial<'f> {
@@ -19,6 +22,8 @@ struct Trial<'f> {
     /// How many times each loop's body is copied, or zero.
     trips: Vec<usize>,
     sizes: Vec<usize>,
+ /// The instructions of this run that fold away or get a constant address.
+ gains: usize,
 }
 
 impl Trial<'_> {
@@ -27,14 +32,15 @@ impl Trial<'_> {
         let construct = &self.outline[label];
         let mut parameters = self.constants(&self.function.insts[construct.begin].args);
         let mut size = 0;
-        for trips in 1..=MAX_TRIPS {
+ self.gains = 0;
+ for trips in 1..=MAX_TRIPS {
             self.define(construct.merged, parameters);
             self.arrived[label.index()] = None;
             size += self.trip(construct.begin + 1, construct.end);
             match self.arrived[label.index()].take() {
                 _ if size > LOOP_BUDGET => break,
                 Some(next) => parameters = next,
-                None => return Some((trips, size)),
+                None => return (size <= ALWAYS_WORTH_IT || self.gains * GAIN_RATIO >= size).then_some((trips, size)),
             }
         }
         None
@@ -56,6 +62,13 @@ impl Trial<'_> {
             let args = self.constants(&inst.args);
             let mut results = Vec::new();
             inst.op.opens().inspect(|label| self.arrived[label.index()] = None);
+            let gains = match inst.op {
+                Op::Pure(PureOp::Select) | Op::If(..) => args[0].is_some(),
+                Op::Pure(_) => args.iter().all(Option::is_some),
+                Op::Load(_) | Op::Store(_) => self.known[inst.args[1].index()].is_some(),
+                _ => false,
+            };
+            self.gains += usize::from(reachable && gains);
             match inst.op {
                 Op::If(..) => {
                     else_reachable.push(reachable && args[0] != Some(1));
@@ -81,7 +94,8 @@ impl Trial<'_> {
                     let (from, to) = (scalar(inst.args[bits.len() - 1]), scalar(inst.results.get(0)));
                     results.push(Some(eval::eval(op, from, to, &bits)));
                 }
-                op => size += usize::from(reachable && !op.is_control()),
+                Op::Atomic(..) if reachable => size += 4 * LANES,
+ op => size += usize::from(reachable && !op.is_control()),
             }
             self.define(inst.results, results);
         }
@@ -94,7 +108,7 @@ fn plan(function: &Function, outline: &Outline) -> Vec<usize> {
     let labels = function.labels as usize;
     let known = vec![None; function.values.count()];
     let (trips, sizes) = (vec![0; labels], vec![0; labels]);
-    let mut trial = Trial { function, outline, known, arrived: vec![None; labels], trips, sizes };
+    let mut trial = Trial { function, outline, known, arrived: vec![None; labels], trips, sizes, gains: 0 };
     let mut growth = 0;
     for at in (0..function.insts.len()).filter(|&at| function.insts[at].op == Op::End) {
         let label = outline.closed_by(at);

@@ -8,7 +8,7 @@ mod tests;
 
 use crate::{
     Error, Result,
-    ir::{Address, Builder, Hint, LANES, Memory, Row, Type},
+    ir::{Address, Builder, Hint, LANES, Memory, Row, Type, Val, Value},
     jit::{Code, Compiler, Tier},
     pool::Scratch,
     resource::{DescriptorWords, ImageKey, SamplerKey},
@@ -23,7 +23,7 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{
         Arc, OnceLock,
-        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+        atomic::{AtomicU64, Ordering::Relaxed},
     },
 };
 
@@ -89,7 +89,17 @@ fn emit_shared(builder: &Builder, op: &ImageOp, plan: Option<&Plan>) {
     });
 }
 
-/// The image instructions of one variant of a routine, and what they have met.
+/// How a compilation reaches images.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Calls,
+    /// Inline code for the keys that each instruction has met, behind a check.
+    Checked,
+    /// Likewise, but the checks that can be made on entry are left to the caller.
+    Assumed,
+}
+
+/// The image instructions of a shader, and what they have met.
 pub struct ImageSites {
     common: Arc<Common>,
     sites: Mutex<Vec<Arc<Site>>>,
@@ -97,8 +107,9 @@ pub struct ImageSites {
 
 struct Common {
     routines: ImageRoutines,
-    misses: AtomicU64,
-    error: Mutex<Option<Error>>,
+    keys: AtomicU64,
+    calls: AtomicU64,
+    error: OnceLock<Error>,
 }
 
 struct Site {
@@ -112,36 +123,39 @@ struct Met {
     keys: Keys,
     plan: Option<Plan>,
     routine: Routine,
-    /// Whether specialising would put it inline, and has not yet.
-    awaits_inlining: AtomicBool,
+    /// Whether specialising puts it inline.
+    is_inlined: bool,
 }
 
 impl ImageSites {
     pub fn new(routines: &ImageRoutines) -> ImageSites {
-        let common = Common { routines: routines.clone(), misses: AtomicU64::new(0), error: Mutex::new(None) };
+        let common = Common {
+            routines: routines.clone(),
+            keys: AtomicU64::new(0),
+            calls: AtomicU64::new(0),
+            error: OnceLock::new(),
+        };
         ImageSites { common: Arc::new(common), sites: Mutex::default() }
     }
 
     /// For one compilation. Each must emit the same instructions in the same order.
-    pub fn emitter(&self, specialise: bool) -> ImageEmitter<'_> {
-        if specialise {
-            self.common.misses.store(0, Relaxed);
-        }
-        ImageEmitter { sites: self, specialise, next: 0 }
+    pub fn emitter(&self, form: Form) -> ImageEmitter<'_> {
+        ImageEmitter { sites: self, form, next: 0, assumptions: Vec::new() }
     }
 
-    /// The calls since the last specialisation that another would do away with.
-    pub fn misses(&self) -> u64 {
-        self.common.misses.load(Relaxed)
+    /// How many keys have been met that specialising puts inline.
+    pub fn keys(&self) -> u64 {
+        self.common.keys.load(Relaxed)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.sites.lock().is_empty()
+    /// How many calls have been made for those keys.
+    pub fn calls(&self) -> u64 {
+        self.common.calls.load(Relaxed)
     }
 
-    /// The first failure inside a call since this was last asked. Such a call gives zeros.
-    pub fn take_error(&self) -> Option<Error> {
-        self.common.error.lock().take()
+    /// The first failure inside a call. Such a call gives zeros.
+    pub fn error(&self) -> Option<Error> {
+        self.common.error.get().cloned()
     }
 
     fn site(&self, index: usize, op: &ImageOp) -> Arc<Site> {
@@ -156,8 +170,10 @@ impl ImageSites {
 
 pub struct ImageEmitter<'s> {
     sites: &'s ImageSites,
-    specialise: bool,
+    form: Form,
     next: usize,
+    /// The conditions without which the code must not run.
+    pub assumptions: Vec<Value>,
 }
 
 impl ImageEmitter<'_> {
@@ -168,9 +184,13 @@ impl ImageEmitter<'_> {
         }
         let site = self.sites.site(self.next, &request.op);
         self.next += 1;
-        let plans = if self.specialise { site.inline_plans() } else { Vec::new() };
-        for met in site.met().filter(|met| plans.contains(&met.plan)) {
-            met.awaits_inlining.store(false, Relaxed);
+        let plans = if self.form == Form::Calls { Vec::new() } else { site.inline_plans() };
+        if let ([plan], Form::Assumed) = (&plans[..], self.form)
+            && let matches = site.has_plan(&request, plan)
+            && builder.is_known_on_entry(matches)
+        {
+            self.assumptions.push(matches.value);
+            return request.results(image::generate(&request.op, plan.as_ref(), &request.operands()));
         }
         request.results(dispatch(builder, &site, &request, &plans))
     }
@@ -189,10 +209,8 @@ fn dispatch<'b>(builder: &'b Builder, site: &Arc<Site>, request: &Request<'b>, p
             op.action == Action::Write,
         );
     };
-    let has_keys = |met: &Met| image[ImageKey::WORD].eq(met.keys[0]) & sampler[SamplerKey::WORD].eq(met.keys[1]);
-    let matches = site.met().filter(|met| met.plan == *plan).map(has_keys).fold(builder.bool(false), |a, b| a | b);
     builder.branch(
-        matches,
+        site.has_plan(request, plan),
         if others.is_empty() { Hint::Likely } else { Hint::None },
         || image::generate(op, plan.as_ref(), &request.operands()),
         || dispatch(builder, site, request, others),
@@ -202,6 +220,12 @@ fn dispatch<'b>(builder: &'b Builder, site: &Arc<Site>, request: &Request<'b>, p
 impl Site {
     fn met(&self) -> impl Iterator<Item = &Met> {
         self.met.iter().map_while(OnceLock::get)
+    }
+
+    /// Whether the request's descriptors have keys that were met with this plan.
+    fn has_plan<'b>(&self, Request { image, sampler, .. }: &Request<'b>, plan: &Option<Plan>) -> Val<'b> {
+        let has_keys = |met: &Met| image[ImageKey::WORD].eq(met.keys[0]) & sampler[SamplerKey::WORD].eq(met.keys[1]);
+        self.met().filter(|met| met.plan == *plan).map(has_keys).fold(image[0].builder.bool(false), |a, b| a | b)
     }
 
     /// The first few that it met.
@@ -218,8 +242,8 @@ impl Site {
     fn meet(&self, keys: Keys) -> Met {
         let plan = Plan::new(&self.op, keys[0], keys[1]);
         let plans = self.inline_plans();
-        let awaits_inlining = AtomicBool::new(plans.len() < MAX_PLANS || plans.contains(&plan));
-        Met { keys, plan, routine: self.common.routines.get(&self.op, plan), awaits_inlining }
+        let is_inlined = plans.len() < MAX_PLANS || plans.contains(&plan);
+        Met { keys, plan, routine: self.common.routines.get(&self.op, plan), is_inlined }
     }
 
     /// # Safety
@@ -230,9 +254,17 @@ impl Site {
             static SCRATCH: RefCell<Scratch> = RefCell::default();
         }
         let keys = [call.descriptors[0][ImageKey::WORD], call.descriptors[1][SamplerKey::WORD]];
-        let remembered = self.met.iter().map(|slot| slot.get_or_init(|| self.meet(keys))).find(|met| met.keys == keys);
-        if remembered.is_some_and(|met| met.awaits_inlining.load(Relaxed)) {
-            self.common.misses.fetch_add(1, Relaxed);
+        let mut is_new = false;
+        let mut meet = || {
+            is_new = true;
+            self.meet(keys)
+        };
+        let remembered = self.met.iter().map(|slot| slot.get_or_init(&mut meet)).find(|met| met.keys == keys);
+        if remembered.is_some_and(|met| met.is_inlined) {
+            self.common.calls.fetch_add(1, Relaxed);
+            if is_new {
+                self.common.keys.fetch_add(1, Relaxed);
+            }
         }
         let looked_up;
         let routine = match remembered {
@@ -273,7 +305,7 @@ unsafe extern "C" fn run_shared(site: u64, rows: *mut Row, mut active: u32) {
         // SAFETY: the application vouches for the descriptors of active lanes.
         let outcome = catch_unwind(AssertUnwindSafe(|| unsafe { site.run(&mut call) }));
         if let Err(error) = outcome.unwrap_or_else(|_| Err(Error::Internal(format!("no code for {:?}", site.op)))) {
-            site.common.error.lock().get_or_insert(error);
+            site.common.error.get_or_init(|| error);
         }
     }
     // SAFETY: there are no more results than the four words of the image's descriptor.

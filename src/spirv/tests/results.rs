@@ -143,7 +143,7 @@ fn the_interface_lists_what_is_used() {
         builtin_outputs: vec![BuiltIn::FragDepth],
         discards: true,
         sample_rate: true,
-        uses_neighbours: true,
+
         uses_images: true,
         size: interface.size,
         ..Interface::default()

@@ -1,6 +1,7 @@
 //! A routine with one image instruction, whose operands come from memory.
 
 use super::model::{Color, Texture};
+use crate::pipeline::images::Form;
 use crate::{
     format::Format,
     ir::{Address, Builder, LANES, Memory, Row, Type},
@@ -96,7 +97,11 @@ impl Harness {
         };
         builder.when(own.at(offset_of!(Lane, inactive)).load(Type::I32).eq(0), || {
             let results = Address::new(builder.context(), Memory::Owned).plus(builder.lane_id() * 4);
-            let values = self.sites.emitter(specialise).emit(builder, op, &args).into_iter();
+            let values = self
+                .sites
+                .emitter(if specialise { Form::Checked } else { Form::Calls })
+                .emit(builder, op, &args)
+                .into_iter();
             let words =
                 values.flat_map(|it| if it.ty() == Type::I64 { vec![it.low_word(), it.high_word()] } else { vec![it] });
             words.enumerate().for_each(|(row, word)| results.at(row * size_of::<Row>()).store(word));
@@ -107,7 +112,7 @@ impl Harness {
         let mut context = Context { results: [[0; LANES]; 8], lanes: *lanes };
         // SAFETY: this is the routine's context, and the tests keep the images of active lanes alive.
         unsafe { code.run(std::ptr::from_mut(&mut context).cast(), &mut Scratch::default()) };
-        assert_eq!(self.sites.take_error(), None);
+        assert_eq!(self.sites.error(), None);
         array::from_fn(|lane| array::from_fn(|row| context.results[row][lane]))
     }
 
@@ -115,11 +120,14 @@ impl Harness {
     pub fn both_forms(&self, lanes: &[Lane]) -> Vec<[u32; 4]> {
         let [generic, specialised] = [false, true].map(|specialise| {
             let code = self.compile(specialise);
-            lanes.as_chunks().0.iter().flat_map(|lanes| self.run(&code, lanes)).collect::<Vec<_>>()
+            (
+                lanes.as_chunks().0.iter().flat_map(|lanes| self.run(&code, lanes)).collect::<Vec<_>>(),
+                self.sites.calls(),
+            )
         });
         assert_eq!(generic, specialised, "{:?}", self.op);
-        assert_eq!((generic.len(), self.sites.misses()), (lanes.len(), 0));
-        generic
+        assert_eq!(generic.0.len(), lanes.len());
+        generic.0
     }
 }
 

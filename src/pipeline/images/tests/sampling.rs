@@ -340,7 +340,7 @@ fn a_quad_may_mix_images_and_still_has_its_derivatives() {
 }
 
 #[test]
-fn misses_count_the_calls_that_specialising_removes() {
+fn sites_count_keys_and_the_calls_that_specialising_removes() {
     let texture = texture(F::R8_UNORM, Kind::TYPE_2D, &mut Rng::with_seed(9));
     let harness = Harness::new(op_for(Action::Sample, &texture), false);
     let misses = |code, sampler| {
@@ -348,10 +348,10 @@ fn misses_count_the_calls_that_specialising_removes() {
             code,
             &[lane(&Model { texture: &texture, sampler, border: [0.0; 4] }, &harness.op, &Point::default()); LANES],
         );
-        harness.sites.misses()
+        (harness.sites.keys(), harness.sites.calls())
     };
     let generic = harness.compile(false);
-    assert_eq!([misses(&generic, trilinear()), misses(&generic, trilinear())], [1, 2]);
+    assert_eq!([misses(&generic, trilinear()), misses(&generic, trilinear())], [(1, 1), (1, 2)]);
     let specialised = harness.compile(true);
-    assert_eq!([misses(&specialised, trilinear()), misses(&specialised, SamplerInfo::default())], [0, 1]);
+    assert_eq!([misses(&specialised, trilinear()), misses(&specialised, SamplerInfo::default())], [(1, 2), (2, 3)]);
 }
