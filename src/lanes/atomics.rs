@@ -1,6 +1,7 @@
 //! Atomics go lane by lane. Memory that one thread owns needs no locked instruction.
 
-use super::{Effort, 
+use super::{
+    Effort,
     memory::Place,
     rows::{read_op, write_op},
     vectorise::{Vectoriser, mask_bits, widen},

@@ -68,12 +68,12 @@ impl<'b> Spilled<'b> {
             return self.value;
         }
         let (address, at) = self.place(lane);
- lane.builder.op(Op::Machine(read_op(ty, at)), &[address], ty)
+        lane.builder.op(Op::Machine(read_op(ty, at)), &[address], ty)
     }
 
     pub fn set_lane(self, lane: Val<'b>, value: Val<'b>) {
         let (address, at) = self.place(lane);
- lane.builder.ops(Op::Machine(write_op(value.ty(), at)), &[address, value], &[]);
+        lane.builder.ops(Op::Machine(write_op(value.ty(), at)), &[address, value], &[]);
     }
 
     pub fn reload(self) -> Val<'b> {

@@ -23,15 +23,15 @@ pub(super) struct Vectoriser<'b> {
     /// For loads of one constant cell for each run, the runs' addresses.
     pub run_addresses: rustc_hash::FxHashMap<usize, Vals<'b>>,
     values: Vec<Option<Value>>,
- used: Vec<bool>,
+    used: Vec<bool>,
 }
 
 pub(super) fn vectorise(old: &Function, layout: &ScratchLayout, effort: Effort) -> Function {
     let outline = Outline::new(old);
     let builder = Builder::replacing(old);
     let mut used = vec![false; old.values.count()];
- old.insts.iter().flat_map(|inst| &inst.args).for_each(|arg| used[arg.index()] = true);
- let mut vectoriser = Vectoriser {
+    old.insts.iter().flat_map(|inst| &inst.args).for_each(|arg| used[arg.index()] = true);
+    let mut vectoriser = Vectoriser {
         builder: &builder,
         old,
         outline: &outline,
@@ -42,7 +42,8 @@ pub(super) fn vectorise(old: &Function, layout: &ScratchLayout, effort: Effort) 
         active: builder.constant(Type::MASK, 1),
         open: Vec::new(),
         run_addresses: Default::default(),
-        values: vec![None; old.values.count()], used,
+        values: vec![None; old.values.count()],
+        used,
     };
     for (at, inst) in old.insts.iter().enumerate() {
         if inst.op.is_control() {
@@ -86,9 +87,11 @@ impl<'b> Vectoriser<'b> {
         }
     }
 
-    pub fn is_used(&self, old: Value) -> bool { self.used[old.index()] }
+    pub fn is_used(&self, old: Value) -> bool {
+        self.used[old.index()]
+    }
 
- pub fn wide(&self, old: Value) -> Val<'b> {
+    pub fn wide(&self, old: Value) -> Val<'b> {
         widen(self.get(old))
     }
 

@@ -39,7 +39,7 @@ pub(super) struct GeometryWorker {
     /// The same corners as offsets in the arena, for one instance.
     offsets: Vec<u32>,
     recent_ids: Vec<u32>,
- recent_slots: Vec<u16>,
+    recent_slots: Vec<u16>,
     vertex_ids: Vec<u32>,
     instance_ids: Vec<u32>,
 }

@@ -17,7 +17,7 @@ pub fn check_on_entry(old: Function, conditions: &[Value]) -> Function {
     }
     let builder = Builder::replacing(&old);
     old.vars.iter().for_each(|&ty| _ = builder.var(ty));
- let mut rewriter = Rewriter::new(&builder, &old);
+    let mut rewriter = Rewriter::new(&builder, &old);
     let insts = || old.insts.iter().zip(&needed);
     insts().filter(|(_, needed)| **needed).for_each(|(inst, _)| rewriter.copy(inst));
     let hold = conditions.iter().fold(builder.bool(true), |all, &condition| all & rewriter.get(condition));

@@ -22,8 +22,8 @@ struct Trial<'f> {
     /// How many times each loop's body is copied, or zero.
     trips: Vec<usize>,
     sizes: Vec<usize>,
- /// The instructions of this run that fold away or get a constant address.
- gains: usize,
+    /// The instructions of this run that fold away or get a constant address.
+    gains: usize,
 }
 
 impl Trial<'_> {
@@ -32,8 +32,8 @@ impl Trial<'_> {
         let construct = &self.outline[label];
         let mut parameters = self.constants(&self.function.insts[construct.begin].args);
         let mut size = 0;
- self.gains = 0;
- for trips in 1..=MAX_TRIPS {
+        self.gains = 0;
+        for trips in 1..=MAX_TRIPS {
             self.define(construct.merged, parameters);
             self.arrived[label.index()] = None;
             size += self.trip(construct.begin + 1, construct.end);
@@ -95,7 +95,7 @@ impl Trial<'_> {
                     results.push(Some(eval::eval(op, from, to, &bits)));
                 }
                 Op::Atomic(..) if reachable => size += 4 * LANES,
- op => size += usize::from(reachable && !op.is_control()),
+                op => size += usize::from(reachable && !op.is_control()),
             }
             self.define(inst.results, results);
         }

@@ -259,6 +259,7 @@ opcodes! { Opcode, Plain;
     MOV_STORE_WORD = Mov_rm16_r16;
     XOR_FIXED = Xor_r32_rm32;
     MFENCE = Mfence;
+    PREFETCH = Prefetcht0_m8;
 }
 
 opcodes! { Opcode, Call;

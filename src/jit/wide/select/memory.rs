@@ -146,6 +146,11 @@ impl Selector<'_> {
         let addresses = self.run_addresses(cell, runs, !constant, args);
         let (wide, count) = (cell.size == 8, usize::from(cell.count));
         let lanes = self.width() >> usize::from(wide);
+        if runs.dense && runs.count() == 1 && constant && cell.size == 4 {
+            // Later subgroups read on from here. The hardware loses track when each has several such streams.
+            const AHEAD: usize = 256;
+            (0..count).for_each(|line| self.effect(&PREFETCH, (addresses.at(0).plus(AHEAD * count + 64 * line),)));
+        }
         if !runs.dense && runs.count() == 1 {
             return [words(count, |word| self.load_splat(cell.size, addresses.at(0).plus(4 * word))); 4];
         }
