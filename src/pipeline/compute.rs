@@ -139,8 +139,7 @@ pub unsafe fn dispatch(
             let (mut next, end) = (job as u64 * per_job, total.min((job as u64 + 1) * per_job));
             while next < end {
                 let id = [next % width, next / width % height, next / width / height];
-                // The first workgroup goes alone, to show the routine its images before the bulk of the work.
-                let length = if next == job as u64 * per_job { 1 } else { (width - id[0]).min(end - next) };
+                let length = if routine.is_cold() { 1 } else { (width - id[0]).min(end - next) };
                 let first: [u32; 3] = std::array::from_fn(|axis| base[axis].wrapping_add(id[axis] as u32));
                 let end_x = first[0].wrapping_add(length as u32);
                 // SAFETY: it is a compute routine's context, and the caller vouches for the bindings.

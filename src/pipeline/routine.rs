@@ -103,10 +103,15 @@ impl Routine {
         self.expected_vectors.load(Relaxed)
     }
 
+    /// Whether it has no hot form yet. Short runs then let one take over soon after it is due.
+    pub fn is_cold(&self) -> bool {
+        self.hot[0].get().is_none()
+    }
+
     /// Compiles side by side the routines that have no code yet. Workers would otherwise all wait for the same one.
     pub fn compile_all<'r>(pool: &Pool, routines: impl Iterator<Item = &'r Routine>) {
         const COMPILE_NANOSECONDS: u64 = 500_000;
-        let mut new: Vec<_> = routines.filter(|it| it.quick.get().is_none() && it.hot[0].get().is_none()).collect();
+        let mut new: Vec<_> = routines.filter(|it| it.quick.get().is_none() && it.is_cold()).collect();
         new.sort_unstable_by_key(|&routine| std::ptr::from_ref(routine));
         new.dedup_by(|a, b| std::ptr::eq(*a, *b));
         pool.share(new.len(), new.len() as u64 * COMPILE_NANOSECONDS, |jobs| {

@@ -172,6 +172,19 @@ impl Tile<'_> {
         Ok(context)
     }
 
+    /// Gives the number of samples that passed the routine's tests.
+    fn run_shading<T>(&mut self, routine: &Routine, draw: &Draw, list: *mut [T]) -> Result<u64> {
+        const COLD_VECTORS: usize = 16;
+        let (mut done, mut passed) = (0, 0);
+        while done < list.len() {
+            let length = (list.len() - done).min(if routine.is_cold() { COLD_VECTORS } else { usize::MAX });
+            let part = std::ptr::slice_from_raw_parts_mut(list.cast::<T>().wrapping_add(done), length);
+            passed += u64::from(self.run(routine, draw, part)?.samples_passed);
+            done += length;
+        }
+        Ok(passed)
+    }
+
     /// Lists blocks until the primitives or the room run out. Gives the end of the list.
     #[inline(always)]
     fn cover<S: Simd, const SAMPLES: usize>(&mut self, simd: S, draw: &Draw, cursor: &mut Cursor) -> usize {
@@ -259,7 +272,7 @@ impl Tile<'_> {
             let (draw, shading) = parts(work);
             self.prepare(shading.usage);
             let TileWorker { blocks: all, packer, .. } = self.worker;
-            let context = if shading.may_pack(scene.runtime) && is_sparse(&all[blocks.clone()]) {
+            let passed = if shading.may_pack(scene.runtime) && is_sparse(&all[blocks.clone()]) {
                 let list = packer.pack(&all[blocks], !(shading.hides && shading.can_be_hidden));
                 let (routine, list) = (shading.routine(scene.runtime, Packing::Quads), &raw mut *list);
                 // Whoever gets here has shown that the shader is busy.
@@ -269,13 +282,13 @@ impl Tile<'_> {
                         .expected_vectors()
                         .saturating_sub(routine.expected_vectors()),
                 );
-                self.run(routine, draw, list)?
+                self.run_shading(routine, draw, list)?
             } else {
                 let list = &raw mut all[blocks];
-                self.run(shading.routine(scene.runtime, Packing::Blocks), draw, list)?
+                self.run_shading(shading.routine(scene.runtime, Packing::Blocks), draw, list)?
             };
             if let Some(counter) = draw.counter.as_ref().filter(|_| draw.plan.tests_late) {
-                counter.fetch_add(context.samples_passed.into(), Ordering::Relaxed);
+                counter.fetch_add(passed, Ordering::Relaxed);
             }
         }
         (self.worker.waiting, self.listed) = (waiting, 0);

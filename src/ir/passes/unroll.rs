@@ -75,6 +75,8 @@ impl Trial<'_> {
                     reachable &= args[0] != Some(0);
                 }
                 Op::Else => reachable = else_reachable.pop() == Some(true),
+                // Beside a loop that stays, the one around it costs nothing.
+                Op::Loop(inner) if reachable && self.trips[inner.index()] == 0 => size += ALWAYS_WORTH_IT,
                 Op::Loop(inner) if reachable => size += self.sizes[inner.index()],
                 Op::End => {
                     let arrived = self.arrived[self.outline.closed_by(at).index()].take();
