@@ -178,11 +178,13 @@ pub struct Frame {
     pub private_bytes: u32,
     /// Bytes at [`Op::SharedBase`].
     pub shared_bytes: u32,
+    /// Whether one run usually does enough to repay a few microseconds of preparation.
+    pub runs_long: bool,
 }
 
 impl Default for Frame {
     fn default() -> Self {
-        Frame { subgroups: 1, private_bytes: 0, shared_bytes: 0 }
+        Frame { subgroups: 1, private_bytes: 0, shared_bytes: 0, runs_long: false }
     }
 }
 

@@ -26,7 +26,7 @@ impl<'b> Vectoriser<'b> {
         self.for_each_lane(self.active & in_bounds, unrolled, |lane| {
             let address = base.lane(lane) + offsets.lane(lane).zero_extend() + access.cell.displacement;
             let operands: Vec<_> = operands.iter().map(|operand| operand.lane(lane)).collect();
-            let old = update(address, op, access.memory, &operands);
+            let old = self.update(address, op, access.memory, &operands);
             if self.is_used(inst.results.get(0)) {
                 results.set_lane(lane, old);
             }
@@ -34,19 +34,29 @@ impl<'b> Vectoriser<'b> {
         in_bounds.select(results.reload(), 0)
     }
 
+    /// One lane's atomic, which gives the old value.
+    fn update(&self, address: Val<'b>, op: AtomicOp, memory: Memory, operands: &[Val<'b>]) -> Val<'b> {
+        let Some(tally) = self.tally().filter(|_| memory == Memory::Shared) else {
+            return update_now(address, op, memory, operands);
+        };
+        tally.add(address, operands[0]);
+        // Nothing reads it.
+        operands[0].like(0)
+    }
+
     /// All lanes add the same step to one counter, which takes one atomic.
     fn count(&self, place: Place, access: Access, step: Val<'b>) -> Val<'b> {
         let (lanes, fits) = (mask_bits(self.active), self.fits(place, 0, 1));
         let address = self.address_in_lane(place, 0) + access.cell.displacement;
-        let add = || [update(address, AtomicOp::Update(BinaryOp::Add), access.memory, &[lanes.pop_count() * step])];
+        let add =
+            || [self.update(address, AtomicOp::Update(BinaryOp::Add), access.memory, &[lanes.pop_count() * step])];
         let [first] = self.builder.branch(fits, Hint::Likely, add, || [step.like(0)]);
         let earlier_lanes = (widen(lanes) & ((1 << self.lane_ids()) - 1)).pop_count();
         widen(first) + earlier_lanes * widen(fits.select(step, 0))
     }
 }
 
-/// One lane's atomic, which gives the old value.
-fn update<'b>(address: Val<'b>, op: AtomicOp, memory: Memory, operands: &[Val<'b>]) -> Val<'b> {
+fn update_now<'b>(address: Val<'b>, op: AtomicOp, memory: Memory, operands: &[Val<'b>]) -> Val<'b> {
     let (builder, ty) = (address.builder, operands[0].ty());
     let apply = |old: Val<'b>| match op {
         AtomicOp::Update(op) => old.binary(op, operands[0]),

@@ -1,5 +1,9 @@
 //! What lies where in a routine's scratch memory.
 
+use super::{
+    Effort,
+    tally::{TALLY_BYTES, can_tally},
+};
 use crate::ir::{Function, Op, Row};
 
 /// Rows for the operands of one instruction: an address and four words, some of them 64 bits wide.
@@ -7,6 +11,7 @@ const OPERAND_ROWS: usize = 12;
 
 /// Byte offsets. The rows through which single lanes are reached come first.
 pub(super) struct ScratchLayout {
+    pub tally: Option<usize>,
     pub shared: usize,
     pub private: usize,
     /// Where subgroups keep their values while they wait at barriers.
@@ -14,12 +19,13 @@ pub(super) struct ScratchLayout {
 }
 
 impl ScratchLayout {
-    pub fn new(function: &Function) -> ScratchLayout {
+    pub fn new(function: &Function, effort: Effort) -> ScratchLayout {
         let calls = function.insts.iter().filter(|inst| matches!(inst.op, Op::Call { .. }));
         let rows = calls.map(|call| call.args.len().max(call.results.count())).fold(OPERAND_ROWS, usize::max);
-        let shared = rows * size_of::<Row>();
+        let tally = (effort == Effort::Full && can_tally(function)).then_some(rows * size_of::<Row>());
+        let shared = rows * size_of::<Row>() + tally.map_or(0, |_| TALLY_BYTES as usize);
         let private = shared + function.frame.shared_bytes as usize;
         let saved = private + function.frame.private_bytes as usize * function.frame.subgroups as usize;
-        ScratchLayout { shared, private, saved }
+        ScratchLayout { tally, shared, private, saved }
     }
 }

@@ -11,6 +11,7 @@ mod memory;
 mod program;
 mod rows;
 mod shape;
+mod tally;
 mod vectorise;
 mod verify;
 
@@ -19,7 +20,8 @@ pub use program::{Block, BlockId, Edge, LaneInst, LaneOp, Program, Terminator};
 pub use verify::{accepts, verify};
 
 use crate::ir::{Function, passes};
-use std::fmt::Display;
+use layout::ScratchLayout;
+use std::{cell::OnceCell, fmt::Display};
 
 /// Whether to spend time on passes, and code on fast paths. Results are the same either way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +34,7 @@ type Pass<'p> = &'p dyn Fn(Function) -> Function;
 
 /// Runs every pass, and shows `dump` the result of each.
 pub fn lower(mut function: Function, effort: Effort, dump: &mut dyn FnMut(&str, &dyn Display)) -> Program {
-    let layout = layout::ScratchLayout::new(&function);
+    let layout = OnceCell::new();
     let full = effort == Effort::Full;
     let passes: [(&str, bool, Pass); 10] = [
         ("generate", true, &|function| function),
@@ -41,7 +43,9 @@ pub fn lower(mut function: Function, effort: Effort, dump: &mut dyn FnMut(&str, 
         ("unroll", full, &passes::unroll),
         ("simplify", full, &|function| passes::simplify(function, true)),
         ("hoist", full, &passes::hoist),
-        ("vectorise", true, &|function| vectorise::vectorise(&function, &layout, effort)),
+        ("vectorise", true, &|function| {
+            vectorise::vectorise(&function, layout.get_or_init(|| ScratchLayout::new(&function, effort)), effort)
+        }),
         ("remove variables", true, &passes::remove_variables),
         ("simplify", true, &|function| passes::simplify(function, false)),
         ("hoist", full, &passes::hoist),
@@ -50,7 +54,7 @@ pub fn lower(mut function: Function, effort: Effort, dump: &mut dyn FnMut(&str, 
         function = pass(function);
         dump(name, &function);
     }
-    let subgroups = function.frame.subgroups as usize;
+    let (subgroups, layout) = (function.frame.subgroups as usize, layout.get().expect("it has been vectorised"));
     let flat = flatten::flatten(function);
     let program = match subgroups {
         1 => Program { scratch_bytes: layout.saved, ..flat.program },

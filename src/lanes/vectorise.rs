@@ -1,6 +1,6 @@
 //! Rewrites one invocation as all lanes at once: uniform values stay scalar, and the rest become vectors.
 
-use super::{Effort, divergence::Divergence, layout::ScratchLayout, masks::OpenConstruct};
+use super::{Effort, divergence::Divergence, layout::ScratchLayout, masks::OpenConstruct, tally::Tally};
 use crate::ir::{passes::Outline, *};
 use smallvec::SmallVec;
 
@@ -45,6 +45,7 @@ pub(super) fn vectorise(old: &Function, layout: &ScratchLayout, effort: Effort) 
         values: vec![None; old.values.count()],
         used,
     };
+    vectoriser.tally().into_iter().for_each(Tally::clear);
     for (at, inst) in old.insts.iter().enumerate() {
         if inst.op.is_control() {
             vectoriser.control(at, inst);
@@ -53,6 +54,7 @@ pub(super) fn vectorise(old: &Function, layout: &ScratchLayout, effort: Effort) 
             vectoriser.define(inst.results, &results);
         }
     }
+    vectoriser.tally().into_iter().for_each(Tally::settle);
     drop(vectoriser);
     builder.finish()
 }

@@ -84,6 +84,7 @@ fn generate<'b>(builder: &'b Builder, shader: &Shader, images: EmitImage<'_, 'b>
     let (context, size) = (context(builder), shader.interface.workgroup_size);
     let first = field!(context, ComputeContext, first).load_words(Type::I32, 4);
     let invocations: u32 = size.iter().product();
+    builder.with_frame(|frame| frame.runs_long = true);
     let mut result = Ok(());
     builder.repeat(first[0], first[3], 1, |x| {
         let mut run = |subgroup| {

@@ -10,6 +10,7 @@ mod operations;
 mod programs;
 mod reference;
 mod refusals;
+mod specialisation;
 
 use super::Tier;
 use harness::BackEnd;

@@ -45,7 +45,12 @@ unsafe extern "C" fn host_function(context: u64, rows: *mut Row, active: u32) {
 pub fn generate(seed: u64, signatures: &[Signature]) -> Function {
     let mut rng = Rng::with_seed(seed);
     let subgroups = pick(&mut rng, &[1, 1, 2, accesses::MOST_SUBGROUPS]);
-    let frame = Frame { subgroups, private_bytes: accesses::REGION_BYTES, shared_bytes: accesses::REGION_BYTES };
+    let frame = Frame {
+        subgroups,
+        private_bytes: accesses::REGION_BYTES,
+        shared_bytes: accesses::REGION_BYTES,
+        runs_long: true,
+    };
     let mut generator = Generator {
         function: Function { frame, vars: vec![Type::I32], ..Function::default() },
         rng,
