@@ -112,13 +112,21 @@ fn compare<'b>(op: CompareOp, a: Val<'b>, b: Val<'b>, ty: Type) -> Option<Val<'b
         CompareOp::LtU if b.as_constant() == Some(0) => false,
         CompareOp::LeU if a.as_constant() == Some(0) => true,
         CompareOp::Eq | CompareOp::Ne if !ty.vector && b.as_constant() == Some(0) => {
-            let [mask] = a.operands_of(Op::Machine(MachineOp::MaskToBits))?;
-            let any = a.builder.op(Op::Machine(MachineOp::Any), &[mask], Type::BOOL);
-            return Some(if op == CompareOp::Ne { any } else { !any });
+            return is_not_zero(a).map(|holds| if op == CompareOp::Ne { holds } else { !holds });
         }
         _ => return None,
     };
     Some(a.builder.constant(ty, holds.into()))
+}
+
+/// Undoes the ways in which a condition becomes an integer.
+fn is_not_zero(a: Val) -> Option<Val> {
+    if let Some([mask]) = a.operands_of(Op::Machine(MachineOp::MaskToBits)) {
+        return Some(a.builder.op(Op::Machine(MachineOp::Any), &[mask], Type::BOOL));
+    }
+    let [condition, then, otherwise] = a.operands_of(Op::Pure(PureOp::Select))?;
+    let [then, otherwise] = [then.as_constant()?, otherwise.as_constant()?].map(|bits| a.builder.bool(bits != 0));
+    Some(condition.select(then, otherwise))
 }
 
 fn convert(conversion: Conversion, a: Val, ty: Type) -> Option<Val> {

@@ -156,6 +156,7 @@ impl<'b> Vectoriser<'b> {
                 let subgroup = self.subgroup_id().zero_extend();
                 self.scratch() + self.layout.private as u64 + subgroup * self.old.frame.private_bytes
             }
+            Op::Ballot if !arg(0).ty().vector => arg(0).select(mask_bits(self.active), 0),
             Op::Ballot => mask_bits(self.wide(inst.args[0]) & self.active),
             Op::LaneBit if arg(0).ty().vector => (arg(0) >> self.lane_ids() & 1).ne(0),
             Op::LaneBit => machine(MachineOp::BitsToMask, arg(0), Type::MASK),

@@ -209,9 +209,12 @@ fn dispatch<'b>(builder: &'b Builder, site: &Arc<Site>, request: &Request<'b>, p
             op.action == Action::Write,
         );
     };
+    let matches = site.has_plan(request, plan);
+    // The last plan takes all the lanes or none, which spares its loads a mask.
+    let (matches, hint) = if others.is_empty() { (matches.all(), Hint::Likely) } else { (matches, Hint::None) };
     builder.branch(
-        site.has_plan(request, plan),
-        if others.is_empty() { Hint::Likely } else { Hint::None },
+        matches,
+        hint,
         || image::generate(op, plan.as_ref(), &request.operands()),
         || dispatch(builder, site, request, others),
     )
