@@ -24,6 +24,7 @@ use tachylite::{pipeline::Runtime, queue::Monitor, resource::CustomBorderColor};
 pub struct Device {
     _loader: LoaderData,
     pub queue: Queue,
+    pub queue_flags: vk::DeviceQueueCreateFlags,
     pub reporter: Reporter,
     pub monitor: Arc<Monitor>,
     pub runtime: Arc<Runtime>,
@@ -64,6 +65,7 @@ pub fn create_device(
     let device = Device {
         _loader: LoaderData::default(),
         queue: Queue::new(runtime.clone(), monitor.clone(), reporter.clone()),
+        queue_flags: queues.first().map(|queue| queue.flags).unwrap_or_default(),
         reporter,
         monitor,
         runtime,

@@ -13,7 +13,7 @@ use crate::{
     memory,
     physical::{self, features, formats, properties},
     pipeline::{self, cache, shader},
-    queue, render_pass, sampler, sync,
+    queue, render_pass, sampler, semaphore, sync,
 };
 use ash::vk::{self, PFN_vkVoidFunction};
 use std::{ffi::c_char, sync::Arc};
@@ -102,7 +102,7 @@ table! {
         GetPhysicalDeviceExternalBufferProperties => physical::get_external_buffer_properties,
     }
     PhysicalDevice [1] [KHR_external_semaphore_capabilities] {
-        GetPhysicalDeviceExternalSemaphoreProperties => physical::get_external_semaphore_properties,
+        GetPhysicalDeviceExternalSemaphoreProperties => semaphore::get_external_properties,
     }
     PhysicalDevice [3] [EXT_tooling_info] { GetPhysicalDeviceToolProperties => physical::enumerate_nothing, }
     PhysicalDevice [-] [EXT_descriptor_heap] { GetPhysicalDeviceDescriptorSize => heap::get_descriptor_size, }
@@ -144,8 +144,8 @@ table! {
         ResetFences => sync::reset_fences,
         GetFenceStatus => sync::get_fence_status,
         WaitForFences => sync::wait_for_fences,
-        CreateSemaphore => sync::create_semaphore,
-        DestroySemaphore => destroy::<sync::Semaphore>,
+        CreateSemaphore => semaphore::create_semaphore,
+        DestroySemaphore => destroy::<semaphore::Semaphore>,
         CreateEvent => sync::create_event,
         DestroyEvent => destroy::<sync::Event>,
         GetEventStatus => sync::get_event_status,
@@ -261,9 +261,9 @@ table! {
     }
     Device [1] [KHR_maintenance1] { TrimCommandPool => command::trim_pool, }
     Device [1] [KHR_maintenance3] { GetDescriptorSetLayoutSupport => layout::get_support, }
-    Device [1] [] {
+    Device [1] [KHR_sampler_ycbcr_conversion] {
         CreateSamplerYcbcrConversion => sampler::create_conversion,
-        DestroySamplerYcbcrConversion => sampler::destroy_conversion,
+        DestroySamplerYcbcrConversion => destroy::<sampler::Conversion>,
     }
 
     Device [2] [EXT_host_query_reset] { ResetQueryPool => sync::reset_query_pool, }
@@ -282,9 +282,9 @@ table! {
         CmdDrawIndexedIndirectCount => draw::draw_indirect_count::<true>,
     }
     Device [2] [KHR_timeline_semaphore] {
-        GetSemaphoreCounterValue => sync::get_semaphore_value,
-        SignalSemaphore => sync::signal_semaphore,
-        WaitSemaphores => sync::wait_semaphores,
+        GetSemaphoreCounterValue => semaphore::get_value,
+        SignalSemaphore => semaphore::signal,
+        WaitSemaphores => semaphore::wait,
     }
 
     Device [3] [EXT_extended_dynamic_state] {
@@ -331,10 +331,10 @@ table! {
     }
     Device [3] [KHR_synchronization2] {
         QueueSubmit2 => queue::submit2,
-        CmdPipelineBarrier2 => command::sync::barrier2,
+        CmdPipelineBarrier2 => command::sync::barrier,
         CmdSetEvent2 => command::sync::set_event::<true>,
         CmdResetEvent2 => command::sync::set_event::<false>,
-        CmdWaitEvents2 => command::sync::wait_events2,
+        CmdWaitEvents2 => command::sync::wait_events,
         CmdWriteTimestamp2 => command::sync::write_timestamp::<vk::PipelineStageFlags2>,
     }
 
@@ -409,6 +409,10 @@ table! {
         CmdSetLineStippleEnable | CmdSetTessellationDomainOrigin => command::no_effect,
     }
     Device [-] [EXT_external_memory_host] { GetMemoryHostPointerProperties => external::get_pointer_properties, }
+    Device [-] [KHR_external_semaphore_fd] {
+        GetSemaphoreFd => semaphore::get_fd,
+        ImportSemaphoreFd => semaphore::import_fd,
+    }
     Device [-] [KHR_external_memory_fd] {
         GetMemoryFd => external::get_fd,
         GetMemoryFdProperties => external::get_fd_properties,

@@ -25,12 +25,12 @@ pub fn properties(handle_type: Handles) -> vk::ExternalMemoryProperties {
     }
 }
 
-fn invalid_handle(reason: impl ToString) -> Failure {
+pub fn invalid_handle(reason: impl ToString) -> Failure {
     Failure::new(vk::Result::ERROR_INVALID_EXTERNAL_HANDLE, reason)
 }
 
 /// The descriptor becomes ours only if the import succeeds.
-fn import(fd: RawFd, size: u64) -> Result<Memory> {
+pub fn import(fd: RawFd, size: u64) -> Result<Memory> {
     // SAFETY: `fcntl` checks the descriptor.
     let copy = unsafe { libc::fcntl(fd, libc::F_DUPFD_CLOEXEC, 0) };
     if copy < 0 {
@@ -57,7 +57,11 @@ pub fn allocate(info: &Valid<vk::MemoryAllocateInfo>) -> Option<Result<Memory>> 
 }
 
 pub fn get_fd(_: &Device, info: &Valid<vk::MemoryGetFdInfoKHR>, out: Out<RawFd>) -> Result {
-    let fd = object!(info.memory).export().map_err(|error| Failure::new(vk::Result::ERROR_TOO_MANY_OBJECTS, error))?;
+    export(object!(info.memory), out)
+}
+
+pub fn export(memory: &Memory, out: Out<RawFd>) -> Result {
+    let fd = memory.export().map_err(|error| Failure::new(vk::Result::ERROR_TOO_MANY_OBJECTS, error))?;
     give(out, fd.into_raw_fd())
 }
 

@@ -37,8 +37,13 @@ fn read_image(info: &vk::ImageCreateInfo) -> Result<Arc<Image>> {
     })?)
 }
 
-pub fn create_image(_: &Device, info: &vk::ImageCreateInfo, _: Allocator, out: Out<Box<Arc<Image>>>) -> Result {
-    create(out, read_image(info)?)
+pub fn create_image(device: &Device, info: &vk::ImageCreateInfo, _: Allocator, out: Out<Box<Arc<Image>>>) -> Result {
+    let image = read_image(info)?;
+    let is_written = info.usage.intersects(vk::ImageUsageFlags::STORAGE | vk::ImageUsageFlags::COLOR_ATTACHMENT);
+    if is_written && info.flags.contains(vk::ImageCreateFlags::BLOCK_TEXEL_VIEW_COMPATIBLE) {
+        device.runtime.writable_blocks.lock().push(Arc::downgrade(&image));
+    }
+    create(out, image)
 }
 
 fn is_disjoint(image: &Image) -> bool {
@@ -133,14 +138,16 @@ impl View {
         let (image, range) = (object!(info.image), info.subresource_range);
         let has_slices = image.info.kind == vk::ImageType::TYPE_3D && info.view_type != vk::ImageViewType::TYPE_3D;
         let layers = if has_slices { image.info.level_extent(range.base_mip_level)[2] } else { image.info.layers };
+        let conversion = info.next::<vk::SamplerYcbcrConversionInfo>().and_then(|it| field!(it.conversion).optional());
         let view = ImageView {
             image: image.clone(),
             format: format_of(info.format)?,
             kind: info.view_type,
-            swizzle: swizzle(info.components),
+            swizzle: swizzle(conversion.map_or(info.components, |conversion| conversion.components)),
             aspects: range.aspect_mask,
             levels: remaining(range.base_mip_level, range.level_count, image.info.levels),
             layers: remaining(range.base_array_layer, range.layer_count, layers),
+            ycbcr: conversion.map(|conversion| conversion.ycbcr).unwrap_or_default(),
         };
         Ok(View { descriptor: bytemuck::cast(ImageDescriptor::new(&view)), view })
     }

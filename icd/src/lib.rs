@@ -26,11 +26,12 @@ mod pipeline;
 mod queue;
 mod render_pass;
 mod sampler;
+mod semaphore;
 mod sync;
 
 use abi::{Array, guard};
 use ash::vk;
-use std::ffi::c_char;
+use std::{ffi::c_char, sync::Once};
 
 /// The driver, linked into this program. It needs no loader, and so has no layers.
 pub fn entry() -> ash::Entry {
@@ -38,7 +39,7 @@ pub fn entry() -> ash::Entry {
     // SAFETY: the two types have one ABI, and the function gives the commands of a whole Vulkan implementation.
     unsafe {
         let get_instance_proc_addr =
-            std::mem::transmute::<GetProcAddr, vk::PFN_vkGetInstanceProcAddr>(vk_icdGetInstanceProcAddr);
+            std::mem::transmute::<GetProcAddr, vk::PFN_vkGetInstanceProcAddr>(get_instance_proc_addr);
         ash::Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr })
     }
 }
@@ -51,12 +52,31 @@ extern "system" fn vk_icdNegotiateLoaderICDInterfaceVersion(version: &mut u32) -
     vk::Result::SUCCESS
 }
 
+extern "system" fn get_instance_proc_addr(
+    instance: Option<&instance::Instance>,
+    name: Array<c_char>,
+) -> vk::PFN_vkVoidFunction {
+    guard(instance, |instance| entry_points::get_instance_proc_addr(instance, name))
+}
+
+/// Every panic is caught and reported as an error, so Rust's own line is only for someone who asks for a backtrace.
+/// The shared library has a hook to itself. A program that links the driver keeps its own.
+fn silence_panics() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        if std::env::var_os("RUST_BACKTRACE").is_none_or(|value| value == "0") {
+            std::panic::set_hook(Box::new(|_| {}));
+        }
+    });
+}
+
 #[unsafe(no_mangle)]
 extern "system" fn vk_icdGetInstanceProcAddr(
     instance: Option<&instance::Instance>,
     name: Array<c_char>,
 ) -> vk::PFN_vkVoidFunction {
-    guard(instance, |instance| entry_points::get_instance_proc_addr(instance, name))
+    silence_panics();
+    get_instance_proc_addr(instance, name)
 }
 
 #[unsafe(no_mangle)]

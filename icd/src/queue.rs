@@ -1,10 +1,10 @@
-//! The queue, and submissions to it.
+//! The queue, and submissions to it. Any number of threads may use it at once.
 
 use crate::{
     abi::{Array, Failure, LoaderData, Out, Receiver, Result, Valid},
     debug::Reporter,
     device::Device,
-    sync::{Fence, Semaphore},
+    sync::Fence,
 };
 use ash::vk;
 use std::{ffi::c_void, sync::Arc};
@@ -60,7 +60,7 @@ pub fn get_queue(device: &Device, _family: u32, _index: u32, out: Out<*const Que
 }
 
 pub fn get_queue2(device: &Device, info: &vk::DeviceQueueInfo2, out: Out<*const Queue>) {
-    out.write(if info.flags.is_empty() { &device.queue } else { std::ptr::null() });
+    out.write(if info.flags == device.queue_flags { &device.queue } else { std::ptr::null() });
 }
 
 pub fn submit(queue: &Queue, count: u32, infos: Array<vk::SubmitInfo>, fence: Option<&Fence>) -> Result {
@@ -68,30 +68,35 @@ pub fn submit(queue: &Queue, count: u32, infos: Array<vk::SubmitInfo>, fence: Op
         let timeline = info.next::<vk::TimelineSemaphoreSubmitInfo>();
         let waits = timeline.map(|values| array!(values.p_wait_semaphore_values, wait_semaphore_value_count));
         let signals = timeline.map(|values| array!(values.p_signal_semaphore_values, signal_semaphore_value_count));
-        Submission {
-            waits: Semaphore::points(array!(info.p_wait_semaphores, wait_semaphore_count), waits.unwrap_or_default()),
-            commands: array!(info.p_command_buffers, command_buffer_count)
-                .iter()
-                .map(|buffer| buffer.object().finished())
-                .collect(),
-            signals: Semaphore::points(
-                array!(info.p_signal_semaphores, signal_semaphore_count),
-                signals.unwrap_or_default(),
-            ),
+        let value = |values: Option<&[Valid<u64>]>, index| {
+            values.and_then(|all| all.get(index)).map_or(0, |it: &Valid<u64>| **it)
+        };
+        let buffers = array!(info.p_command_buffers, command_buffer_count);
+        let commands = buffers.iter().map(|buffer| buffer.object().finished()).collect();
+        let mut submission = Submission { commands, ..Submission::default() };
+        for (index, semaphore) in array!(info.p_wait_semaphores, wait_semaphore_count).iter().enumerate() {
+            semaphore.object().add_wait(value(waits, index), &mut submission);
         }
+        for (index, semaphore) in array!(info.p_signal_semaphores, signal_semaphore_count).iter().enumerate() {
+            semaphore.object().add_signal(value(signals, index), &mut submission);
+        }
+        submission
     };
     queue.submit(infos.take(count).iter().map(read), fence)
 }
 
 pub fn submit2(queue: &Queue, count: u32, infos: Array<vk::SubmitInfo2>, fence: Option<&Fence>) -> Result {
-    let point = |info: &Valid<vk::SemaphoreSubmitInfo>| object!(info.semaphore).point(info.value);
-    let read = |info: &Valid<vk::SubmitInfo2>| Submission {
-        waits: array!(info.p_wait_semaphore_infos, wait_semaphore_info_count).iter().filter_map(point).collect(),
-        commands: array!(info.p_command_buffer_infos, command_buffer_info_count)
-            .iter()
-            .map(|info| object!(info.command_buffer).finished())
-            .collect(),
-        signals: array!(info.p_signal_semaphore_infos, signal_semaphore_info_count).iter().filter_map(point).collect(),
+    let read = |info: &Valid<vk::SubmitInfo2>| {
+        let buffers = array!(info.p_command_buffer_infos, command_buffer_info_count);
+        let commands = buffers.iter().map(|info| object!(info.command_buffer).finished()).collect();
+        let mut submission = Submission { commands, ..Submission::default() };
+        for wait in array!(info.p_wait_semaphore_infos, wait_semaphore_info_count) {
+            object!(wait.semaphore).add_wait(wait.value, &mut submission);
+        }
+        for signal in array!(info.p_signal_semaphore_infos, signal_semaphore_info_count) {
+            object!(signal.semaphore).add_signal(signal.value, &mut submission);
+        }
+        submission
     };
     queue.submit(infos.take(count).iter().map(read), fence)
 }

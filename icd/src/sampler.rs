@@ -6,7 +6,7 @@ use crate::{
     physical::limits::MAX_CUSTOM_BORDER_COLORS,
 };
 use ash::vk;
-use tachylite::resource::{CustomBorderColor, DescriptorWords, SamplerDescriptor, SamplerInfo};
+use tachylite::resource::{CustomBorderColor, DescriptorWords, SamplerDescriptor, SamplerInfo, YcbcrConversion};
 use tachylite_headers::SamplerCustomBorderColorIndexCreateInfoEXT;
 
 pub struct Sampler {
@@ -14,7 +14,13 @@ pub struct Sampler {
     _border_color: Option<CustomBorderColor>,
 }
 
-handles!(Sampler => Sampler);
+/// It goes into the descriptors of views, so a sampler needs nothing of it, whether it is in a set or embedded.
+pub struct Conversion {
+    pub ycbcr: YcbcrConversion,
+    pub components: vk::ComponentMapping,
+}
+
+handles!(Sampler => Sampler, SamplerYcbcrConversion => Conversion);
 
 fn descriptor(info: &Valid<vk::SamplerCreateInfo>, custom_border_index: u16) -> DescriptorWords {
     let reduction = info.next::<vk::SamplerReductionModeCreateInfo>();
@@ -54,12 +60,21 @@ pub fn create_sampler(_: &Device, info: &Valid<vk::SamplerCreateInfo>, _: Alloca
     create(out, Sampler { descriptor, _border_color: color })
 }
 
-pub fn create_conversion(_: &Device) -> Result {
-    Err(Failure::new(vk::Result::ERROR_FEATURE_NOT_PRESENT, "samplerYcbcrConversion is not supported"))
+pub fn create_conversion(
+    _: &Device,
+    info: &vk::SamplerYcbcrConversionCreateInfo,
+    _: Allocator,
+    out: Out<Box<Conversion>>,
+) -> Result {
+    let ycbcr = YcbcrConversion {
+        model: info.ycbcr_model,
+        narrow: info.ycbcr_range == vk::SamplerYcbcrRange::ITU_NARROW,
+        cosited: [info.x_chroma_offset, info.y_chroma_offset].map(|place| place == vk::ChromaLocation::COSITED_EVEN),
+        linear_chroma: info.chroma_filter != vk::Filter::NEAREST,
+        explicit: is_true(info.force_explicit_reconstruction),
+    };
+    create(out, Conversion { ycbcr, components: info.components })
 }
-
-/// The handle can only be null.
-pub fn destroy_conversion(_: &Device) {}
 
 pub fn register_border_color(
     device: &Device,

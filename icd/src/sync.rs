@@ -1,7 +1,7 @@
-//! Fences, semaphores, events and query pools, as the host sees them.
+//! Fences, events and query pools, as the host sees them.
 
 use crate::{
-    abi::{Allocator, Array, Failure, Out, OutArray, Result, Valid, create, give, is_true},
+    abi::{Allocator, Array, Failure, Out, OutArray, Result, Valid, create, is_true},
     device::Device,
 };
 use ash::vk;
@@ -11,10 +11,7 @@ use tachylite::queue::{QueryPool, Signal, WaitError};
 pub struct Fence(pub Signal);
 pub struct Event(pub Signal);
 
-/// A binary semaphore has no state: the one queue runs in order, and a signal is submitted before its wait.
-pub struct Semaphore(Option<Signal>);
-
-handles!(Fence => Fence, Event => Event, Semaphore => Semaphore);
+handles!(Fence => Fence, Event => Event);
 
 impl From<WaitError> for Failure {
     fn from(error: WaitError) -> Failure {
@@ -26,14 +23,8 @@ impl From<WaitError> for Failure {
 }
 
 impl Device {
-    fn check_alive(&self) -> Result {
+    pub fn check_alive(&self) -> Result {
         if self.monitor.is_lost() { Err(WaitError::DeviceLost.into()) } else { Ok(()) }
-    }
-
-    /// Waits until all or any of `count` things are ready.
-    fn wait(&self, count: usize, all: bool, nanoseconds: u64, is_ready: impl Fn(usize) -> bool) -> Result {
-        let enough = || if all { (0..count).all(&is_ready) } else { (0..count).any(&is_ready) };
-        Ok(self.monitor.wait(Duration::from_nanos(nanoseconds), enough)?)
     }
 }
 
@@ -53,50 +44,9 @@ pub fn get_fence_status(device: &Device, fence: &Fence) -> Result {
 
 pub fn wait_for_fences(device: &Device, count: u32, fences: Array<vk::Fence>, all: vk::Bool32, timeout: u64) -> Result {
     let fences = fences.take(count);
-    device.wait(fences.len(), is_true(all), timeout, |index| fences[index].object().0.get() != 0)
-}
-
-impl Semaphore {
-    /// A value on the timeline, if it has one.
-    pub fn point(&self, value: u64) -> Option<(Signal, u64)> {
-        self.0.clone().map(|signal| (signal, value))
-    }
-
-    pub fn points<C: FromIterator<(Signal, u64)>>(semaphores: &[Valid<vk::Semaphore>], values: &[Valid<u64>]) -> C {
-        semaphores.iter().zip(values).filter_map(|(semaphore, value)| semaphore.object().point(**value)).collect()
-    }
-
-    fn value(&self) -> u64 {
-        self.0.as_ref().map_or(0, Signal::get)
-    }
-}
-
-pub fn create_semaphore(
-    _: &Device,
-    info: &Valid<vk::SemaphoreCreateInfo>,
-    _: Allocator,
-    out: Out<Box<Semaphore>>,
-) -> Result {
-    let kind = info.next::<vk::SemaphoreTypeCreateInfo>();
-    let timeline = kind.filter(|kind| kind.semaphore_type == vk::SemaphoreType::TIMELINE);
-    create(out, Semaphore(timeline.map(|timeline| Signal::new(timeline.initial_value))))
-}
-
-pub fn get_semaphore_value(device: &Device, semaphore: &Semaphore, out: Out<u64>) -> Result {
-    give(out, semaphore.value()).and(device.check_alive())
-}
-
-pub fn signal_semaphore(device: &Device, info: &Valid<vk::SemaphoreSignalInfo>) -> Result {
-    if let Some(signal) = &object!(info.semaphore).0 {
-        signal.set(info.value, &device.monitor);
-    }
-    Ok(())
-}
-
-pub fn wait_semaphores(device: &Device, info: &Valid<vk::SemaphoreWaitInfo>, timeout: u64) -> Result {
-    let (semaphores, values) = (array!(info.p_semaphores, semaphore_count), array!(info.p_values, semaphore_count));
-    let all = !info.flags.contains(vk::SemaphoreWaitFlags::ANY);
-    device.wait(semaphores.len(), all, timeout, |index| semaphores[index].object().value() >= *values[index])
+    let is_set = |fence: &Valid<vk::Fence>| fence.object().0.get() != 0;
+    let is_ready = || if is_true(all) { fences.iter().all(is_set) } else { fences.iter().any(is_set) };
+    Ok(device.monitor.wait(Duration::from_nanos(timeout), is_ready)?)
 }
 
 pub fn create_event(_: &Device, _info: *const c_void, _: Allocator, out: Out<Box<Event>>) -> Result {

@@ -189,7 +189,37 @@ impl Format {
 
     /// Whether it can be sampled only through a YCbCr conversion.
     pub fn is_ycbcr(&self) -> bool {
-        matches!(self.class, Class::Planar { .. } | Class::Paired)
+        matches!(self.class, Class::Planar { .. } | Class::Paired) || (self.is_padded() && self.channels[3].exists())
+    }
+
+    /// Whether its words have unused low bits. Such formats are for video.
+    fn is_padded(&self) -> bool {
+        self.class == Class::Plain && self.channels.iter().all(|channel| !channel.exists() || channel.offset != 0)
+    }
+
+    /// How many texels share their chroma, across and down.
+    pub fn subsampling(&self) -> [u32; 2] {
+        match self.class {
+            Class::Planar { subsampling, .. } => subsampling,
+            Class::Paired => self.block,
+            _ => [1, 1],
+        }
+    }
+
+    /// The plain format as which luma is read, and its channel. Half of a pair is luma and one difference.
+    pub fn luma(&'static self) -> (&'static Format, usize) {
+        match self.class {
+            Class::Paired => (self.with_words(2), (self.channels[1].offset / (self.bytes * 2)) as usize),
+            Class::Planar { .. } => (self.with_words(1), 0),
+            _ => (self, 1),
+        }
+    }
+
+    /// The plain format with `count` channels as wide as its own, each at the top of one or two bytes.
+    fn with_words(&self, count: u32) -> &'static Format {
+        let bits = self.channels[0].bits;
+        let field = |index: u32| Channel { offset: (index + 1) * bits.next_multiple_of(8) - bits, bits };
+        table::plain(self.numeric, [0, 1, 2, 3].map(|index| if index < count { field(index) } else { <_>::default() }))
     }
 
     pub fn compression(&self) -> Option<Compression> {
@@ -224,14 +254,9 @@ impl Format {
                 smallvec![whole(Aspects::DEPTH, Format::known(depth)), whole(Aspects::STENCIL, stencil)]
             }
             Class::Planar { planes, subsampling } => {
-                let width = bits.next_multiple_of(8);
-                let format = |count| {
-                    let field = |index: u32| Channel { offset: (index + 1) * width - bits, bits };
-                    let channel = |index| if index < count { field(index) } else { Channel::default() };
-                    table::plain(self.numeric, [0, 1, 2, 3].map(channel))
-                };
-                let chroma = |aspect| Plane { aspect, format: format(4 - planes), subsampling };
-                let all = [whole(Aspects::PLANE_0, format(1)), chroma(Aspects::PLANE_1), chroma(Aspects::PLANE_2)];
+                let chroma = |aspect| Plane { aspect, format: self.with_words(4 - planes), subsampling };
+                let luma = whole(Aspects::PLANE_0, self.with_words(1));
+                let all = [luma, chroma(Aspects::PLANE_1), chroma(Aspects::PLANE_2)];
                 SmallVec::from_slice(&all[..planes as usize])
             }
             _ => smallvec![whole(self.aspects, self)],

@@ -5,17 +5,21 @@ use crate::{
     format::Format,
     jit::Compiler,
     pool::Pool,
+    resource::Image,
     routine::pixel::{self, DepthStencilTests},
     settings::Settings,
 };
 use ash::vk;
-use std::sync::Arc;
+use parking_lot::Mutex;
+use std::sync::{Arc, Weak};
 
 pub struct Runtime {
     pub pool: Pool,
     pub compiler: Arc<Compiler>,
     pub images: ImageRoutines,
     pub blits: BlitRoutines,
+    /// The compressed images whose blocks a shader or a rendering may write.
+    pub writable_blocks: Mutex<Vec<Weak<Image>>>,
     tests: Variants<(DepthStencilTests, u32)>,
     resolves: Variants<(&'static Format, u32, vk::ResolveModeFlags)>,
 }
@@ -30,6 +34,7 @@ impl Runtime {
             compiler,
             images,
             blits: BlitRoutines::default(),
+            writable_blocks: Mutex::default(),
             tests: Variants::default(),
             resolves: Variants::default(),
         }

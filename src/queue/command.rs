@@ -26,7 +26,7 @@ pub enum Command {
     Draw(DrawRange),
     DrawIndirect(IndirectDraws),
     Clear(Clear),
-    /// Only matters inside a rendering.
+    /// Only matters inside a rendering, and to compressed images.
     Barrier,
     SetEvent(Signal, bool),
     WaitEvent(Signal),

@@ -1,10 +1,11 @@
 //! Runs commands.
 
-use super::{Command, Groups, IndirectDraws, Monitor, Queries, query::timestamp};
+use super::{Command, Groups, IndirectDraws, Monitor, Queries, query::timestamp, transfer::stale};
 use crate::{
     Error, Result,
     pipeline::{Runtime, dispatch},
     raster::{DrawRange, DrawState, Renderer},
+    resource::Surface,
 };
 use std::{
     sync::{
@@ -20,6 +21,8 @@ pub(super) struct Executor {
     renderer: Renderer,
     /// The number of views, inside a rendering.
     views: Option<usize>,
+    /// The colour surfaces of the rendering.
+    drawn: Vec<Surface>,
     passed_samples: Option<Arc<AtomicU64>>,
     /// Queries that end when the draws before them do, with the count of each that is not a timestamp.
     ending: Vec<(Queries, Option<Arc<AtomicU64>>)>,
@@ -53,7 +56,15 @@ impl IndirectDraws {
 impl Executor {
     pub fn new(runtime: Arc<Runtime>, monitor: Arc<Monitor>) -> Executor {
         let renderer = Renderer::new(runtime.clone());
-        Executor { runtime, monitor, renderer, views: None, passed_samples: None, ending: Vec::new() }
+        Executor {
+            runtime,
+            monitor,
+            renderer,
+            views: None,
+            drawn: Vec::new(),
+            passed_samples: None,
+            ending: Vec::new(),
+        }
     }
 
     /// # Safety
@@ -88,12 +99,22 @@ impl Executor {
                 }
                 Command::BeginRendering(rendering) => {
                     self.views = Some(rendering.view_mask.count_ones().max(1) as usize);
+                    // A render pass may stand for a barrier, at either end.
+                    stale::decode_written(&self.runtime)?;
+                    let drawn = rendering
+                        .colors
+                        .iter()
+                        .flatten()
+                        .flat_map(|color| [Some(color.surface), color.resolve.map(|it| it.0)]);
+                    self.drawn.extend(drawn.flatten());
                     self.renderer.begin(rendering);
                 }
                 Command::EndRendering => {
                     self.renderer.end()?;
                     self.finish_queries();
                     self.views = None;
+                    self.drawn.drain(..).for_each(|surface| stale::note_drawn(&self.runtime, &surface));
+                    stale::decode_written(&self.runtime)?;
                 }
                 Command::SetDrawState(new) => *state = Some(new),
                 Command::Draw(range) => self.renderer.draw(current()?, *range)?,
@@ -131,12 +152,15 @@ impl Executor {
         Ok(())
     }
 
-    fn barrier(&mut self) -> Result<()> {
+    /// # Safety
+    /// As for `run`.
+    unsafe fn barrier(&mut self) -> Result<()> {
         if self.views.is_some() {
             self.renderer.flush()?;
             self.finish_queries();
         }
-        Ok(())
+        // SAFETY: the caller's promise.
+        unsafe { stale::decode_written(&self.runtime) }
     }
 
     fn end_query(&mut self, query: &Queries, count: Option<Arc<AtomicU64>>) {

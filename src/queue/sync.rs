@@ -1,5 +1,6 @@
 //! Waiting, by the host and by the queue.
 
+use crate::resource::Memory;
 use parking_lot::{Condvar, Mutex};
 use std::{
     sync::{
@@ -55,6 +56,24 @@ impl Monitor {
         self.lost.load(Ordering::Acquire)
     }
 
+    /// Waits until all or any of the signals have reached their values.
+    pub fn wait_for_signals(&self, timeout: Duration, points: &[(Signal, u64)], all: bool) -> Result<(), WaitError> {
+        let reached = |(signal, value): &(Signal, u64)| signal.get() >= *value;
+        let is_ready = || if all { points.iter().all(reached) } else { points.iter().any(reached) };
+        if points.iter().all(|(signal, _)| signal.memory().is_none()) {
+            return self.wait(timeout, is_ready);
+        }
+        // Other devices and processes cannot wake us, so we look again, less often as the wait grows.
+        let start = Instant::now();
+        loop {
+            let nap = (start.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(20));
+            match self.wait(nap.min(timeout.saturating_sub(start.elapsed())), is_ready) {
+                Err(WaitError::Timeout) if start.elapsed() < timeout => {}
+                result => return result,
+            }
+        }
+    }
+
     pub fn wait(&self, timeout: Duration, is_ready: impl Fn() -> bool) -> Result<(), WaitError> {
         let look = || if self.is_lost() { Some(Err(WaitError::DeviceLost)) } else { is_ready().then_some(Ok(())) };
         if let Some(result) = poll_briefly(timeout, look) {
@@ -74,20 +93,61 @@ impl Monitor {
 }
 
 /// The value of a timeline semaphore. A fence or an event is one that is either 0 or 1. Clones share the value.
-#[derive(Clone, Default)]
-pub struct Signal(Arc<AtomicU64>);
+#[derive(Clone)]
+pub struct Signal(Arc<Place>);
+
+enum Place {
+    Private(AtomicU64),
+    Shared(Box<Memory>),
+}
+
+impl Default for Signal {
+    fn default() -> Signal {
+        Signal::new(0)
+    }
+}
 
 impl Signal {
+    pub const BYTES: u64 = size_of::<u64>() as u64;
+
     pub fn new(value: u64) -> Signal {
-        Signal(Arc::new(AtomicU64::new(value)))
+        Signal(Arc::new(Place::Private(AtomicU64::new(value))))
+    }
+
+    /// One whose [`Signal::memory`] can be given to other devices and processes.
+    pub fn exportable(value: u64) -> crate::Result<Signal> {
+        let signal = Signal::in_memory(Memory::exportable(Signal::BYTES)?);
+        signal.word().store(value, Ordering::Release);
+        Ok(signal)
+    }
+
+    /// Shares the value of the signal whose memory this is.
+    pub fn in_memory(memory: Memory) -> Signal {
+        assert!(memory.size() >= Signal::BYTES, "a signal needs a word");
+        Signal(Arc::new(Place::Shared(Box::new(memory))))
+    }
+
+    pub fn memory(&self) -> Option<&Memory> {
+        match &*self.0 {
+            Place::Private(_) => None,
+            Place::Shared(memory) => Some(memory),
+        }
+    }
+
+    fn word(&self) -> &AtomicU64 {
+        match &*self.0 {
+            Place::Private(word) => word,
+            // SAFETY: the memory starts on a page and holds a word, which everyone reaches atomically.
+            Place::Shared(memory) => unsafe { AtomicU64::from_ptr(memory.address() as *mut u64) },
+        }
     }
 
     pub fn get(&self) -> u64 {
-        self.0.load(Ordering::Acquire)
+        self.word().load(Ordering::Acquire)
     }
 
     pub fn set(&self, value: u64, monitor: &Monitor) {
-        self.0.store(value, Ordering::Release);
+        self.word().store(value, Ordering::Release);
         monitor.notify();
     }
 }

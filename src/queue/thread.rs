@@ -1,6 +1,6 @@
 //! A queue: the thread that takes submissions in order.
 
-use super::{Commands, Monitor, Signal, WaitError, execute::Executor, sync::poll_briefly};
+use super::{Commands, Monitor, Signal, WaitError, execute::Executor, sync::poll_briefly, transfer::stale};
 use crate::{
     Error, Result,
     pipeline::Runtime,
@@ -20,6 +20,8 @@ use std::{
 #[derive(Default)]
 pub struct Submission {
     pub waits: SmallVec<[(Signal, u64); 1]>,
+    /// Set to zero when the waits are over.
+    pub resets: Vec<Signal>,
     pub commands: SmallVec<[Commands; 2]>,
     pub signals: SmallVec<[(Signal, u64); 2]>,
 }
@@ -96,8 +98,10 @@ impl Shared {
     fn serve(&self, receiver: &mpsc::Receiver<Submission>) -> Result<()> {
         let mut executor = Executor::new(self.runtime.clone(), self.monitor.clone());
         let next = || poll_briefly(Duration::MAX, || receiver.try_recv().ok()).or_else(|| receiver.recv().ok());
-        while let Some(Submission { waits, commands, signals }) = next() {
-            self.monitor.wait(Duration::MAX, || waits.iter().all(|(signal, value)| signal.get() >= *value)).ok();
+        while let Some(Submission { waits, resets, commands, signals }) = next() {
+            if self.monitor.wait_for_signals(Duration::MAX, &waits, true).is_ok() {
+                resets.iter().for_each(|signal| signal.set(0, &self.monitor));
+            }
             for commands in commands {
                 // SAFETY: the promise made to `submit`.
                 unsafe { executor.run(&commands) }?;
@@ -105,6 +109,8 @@ impl Shared {
             if self.monitor.is_lost() {
                 break;
             }
+            // SAFETY: the promise made to `submit`, which holds until the signals are set.
+            unsafe { stale::decode_written(&self.runtime) }?;
             signals.iter().for_each(|(signal, value)| signal.set(*value, &self.monitor));
             self.finished.set(self.finished.get() + 1, &self.monitor);
         }

@@ -3,7 +3,7 @@
 //! Those of images and samplers have a key, which holds all that changes the code that uses them. The rest is numbers
 //! that the code loads.
 
-use super::{ImageView, MAX_ANISOTROPY, MAX_LOD_BIAS, MAX_PLANE_BYTES, SamplerInfo};
+use super::{ImageView, MAX_ANISOTROPY, MAX_LOD_BIAS, MAX_PLANE_BYTES, SamplerInfo, YcbcrConversion};
 use crate::format::Format;
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
@@ -61,7 +61,11 @@ impl ImageDescriptor {
 
     /// The descriptor is valid for as long as the image lives.
     pub fn new(view: &ImageView) -> ImageDescriptor {
-        let (plane, format) = view.texels(view.aspects);
+        let (plane, format) = match view.format {
+            format if format.is_ycbcr() && format == view.image.info.format => (view.image.luma_plane(), format),
+            _ => view.texels(view.aspects),
+        };
+        let marks_writes = plane.layout.marks != 0;
         let further = |range: &std::ops::Range<u32>| range.len().saturating_sub(1) as u32;
         let range = [view.levels.start, further(&view.levels), view.layers.start, further(&view.layers)];
         let swizzle = std::array::from_fn(|index| match view.swizzle[index] {
@@ -70,25 +74,36 @@ impl ImageDescriptor {
         });
         ImageDescriptor {
             address: std::ptr::from_ref(&plane.layout) as u64,
-            key: ImageKey { format, swizzle, mipmapped: view.levels.len() > 1 }.pack(),
+            key: ImageKey { format, swizzle, mipmapped: view.levels.len() > 1, marks_writes, ycbcr: view.ycbcr }.pack(),
             range: pack(Self::RANGE_WIDTHS, range),
         }
     }
 
     pub fn texel_buffer(address: u64, bytes: u64, format: &'static Format) -> ImageDescriptor {
-        let key = ImageKey { format, swizzle: ImageKey::IDENTITY, mipmapped: false }.pack();
+        let key = ImageKey {
+            format,
+            swizzle: ImageKey::IDENTITY,
+            mipmapped: false,
+            marks_writes: false,
+            ycbcr: YcbcrConversion::default(),
+        }
+        .pack();
         ImageDescriptor { address, key, range: bytes.min(MAX_PLANE_BYTES) as u32 / format.bytes }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ImageKey {
-    /// Never compressed, and of one aspect.
+    /// Never compressed, nor depth with stencil.
     pub format: &'static Format,
     /// Never `IDENTITY`, so a key is never zero.
     pub swizzle: [vk::ComponentSwizzle; 4],
     /// Whether the view has more than one level.
     pub mipmapped: bool,
+    /// Whether the texels are blocks that have a decoded copy, so that a write must set [`super::ImageLayout::marks`].
+    pub marks_writes: bool,
+    /// For the formats that need one.
+    pub ycbcr: YcbcrConversion,
 }
 
 impl ImageKey {
@@ -96,19 +111,25 @@ impl ImageKey {
     pub const WORD: usize = 2;
     pub const IDENTITY: [vk::ComponentSwizzle; 4] =
         [vk::ComponentSwizzle::R, vk::ComponentSwizzle::G, vk::ComponentSwizzle::B, vk::ComponentSwizzle::A];
-    const WIDTHS: [u32; 6] = [8, 3, 3, 3, 3, 1];
+    const WIDTHS: [u32; 7] = [8, 3, 3, 3, 3, 3, 7];
 
     fn pack(self) -> u32 {
         let [r, g, b, a] = self.swizzle.map(|source| source.as_raw() as u32);
-        pack(Self::WIDTHS, [self.format.id().into(), r, g, b, a, self.mipmapped.into()])
+        let YcbcrConversion { model, narrow, cosited: [x, y], linear_chroma, explicit } = self.ycbcr;
+        let flags = [self.mipmapped, self.marks_writes, narrow, x, y, linear_chroma, explicit].map(u32::from);
+        pack(Self::WIDTHS, [self.format.id().into(), r, g, b, a, model.as_raw() as u32, pack([1; 7], flags)])
     }
 
     /// None for the null descriptor, and for bits that name no format.
     pub fn unpack(word: u32) -> Option<ImageKey> {
-        let [format, swizzle @ .., mipmapped] = unpack(Self::WIDTHS, word);
+        let [format, swizzle @ .., model, flags] = unpack(Self::WIDTHS, word);
         let format = Format::all().get(format as usize).filter(|_| word != 0)?;
         let swizzle = swizzle.map(|source| vk::ComponentSwizzle::from_raw(source as i32));
-        Some(ImageKey { format, swizzle, mipmapped: mipmapped != 0 })
+        let [mipmapped, marks_writes, narrow, x, y, linear_chroma, explicit] =
+            unpack([1; 7], flags).map(|bit| bit != 0);
+        let model = vk::SamplerYcbcrModelConversion::from_raw(model as i32);
+        let ycbcr = YcbcrConversion { model, narrow, cosited: [x, y], linear_chroma, explicit };
+        Some(ImageKey { format, swizzle, mipmapped, marks_writes, ycbcr })
     }
 }
 

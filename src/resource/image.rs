@@ -1,18 +1,20 @@
 //! Images, how they lie in memory, and views of them.
 //!
 //! Every image is row-major. A plane holds layers, a layer holds samples, and a sample holds the levels. A compressed
-//! image has a further plane with its texels decoded, which is what samplers and blits read.
+//! image has a further plane with its texels decoded, which is what samplers and blits read. An image of
+//! pairs has a further plane in the same memory, whose texels are the halves of the pairs.
 
+use super::YcbcrConversion;
 use crate::{
     Error, Result,
-    format::{Format, Plane},
+    format::{Class, Format, Plane},
 };
 use ash::vk::{self, ImageAspectFlags as Aspects};
 use std::{
     ops::Range,
     sync::{
         Arc,
-        atomic::{AtomicU64, Ordering::Relaxed},
+        atomic::{AtomicU32, AtomicU64, Ordering::Relaxed},
     },
 };
 
@@ -84,6 +86,9 @@ pub struct ImageLayout {
     pub sample_pitch: u32,
     pub samples: u32,
     pub layers: u32,
+    /// Zero, unless the plane is blocks that views may write. Then it is the address of words which a write sets: the
+    /// first, and the one that is `1 + slice * MAX_LEVELS + level` along.
+    pub marks: u64,
     pub levels: [LevelLayout; MAX_LEVELS],
 }
 
@@ -156,6 +161,7 @@ pub struct Image {
     pub info: ImageInfo,
     /// Those of the format, then those with decoded texels.
     pub planes: Box<[ImagePlane]>,
+    marks: Box<[AtomicU32]>,
 }
 
 impl Image {
@@ -173,20 +179,60 @@ impl Image {
         let decoded = readings.into_iter().take(1 + usize::from(is_mutable)).flatten().map(|reading| {
             (Plane { aspect: Aspects::COLOR, format: reading.decoded(), subsampling: [1, 1] }, Some(reading))
         });
+        let halves = (info.format.class == Class::Paired).then(|| Plane {
+            aspect: Aspects::COLOR,
+            format: info.format.luma().0,
+            subsampling: [1, 1],
+        });
+        let shares_offset =
+            halves.is_some() || (info.flags.contains(vk::ImageCreateFlags::DISJOINT) && info.format.is_ycbcr());
         let mut planes = Vec::new();
         let mut offset = 0;
-        for (plane, decodes) in info.format.planes().into_iter().map(|plane| (plane, None)).chain(decoded) {
+        for (plane, decodes) in info.format.planes().into_iter().chain(halves).map(|plane| (plane, None)).chain(decoded)
+        {
             let layout = ImageLayout::new(&info, plane)
                 .ok_or_else(|| Error::OutOfMemory(format!("an image of 2 GiB or more: {info:?}")))?;
-            let size = if info.flags.contains(vk::ImageCreateFlags::DISJOINT) && info.format.is_ycbcr() {
-                0
-            } else {
-                layout.size()
-            };
+            let size = if shares_offset { 0 } else { layout.size() };
             planes.push(ImagePlane { layout, format: plane.format, decodes, offset });
             offset += size;
         }
-        Ok(Arc::new(Image { info, planes: planes.into() }))
+        let mut marks = Box::<[AtomicU32]>::default();
+        if info.flags.contains(vk::ImageCreateFlags::BLOCK_TEXEL_VIEW_COMPATIBLE) {
+            let slices = (info.extent[2] * info.layers) as usize;
+            marks = (0..=slices * MAX_LEVELS).map(|_| AtomicU32::new(0)).collect();
+            planes[0].layout.marks = marks.as_ptr() as u64;
+        }
+        Ok(Arc::new(Image { info, planes: planes.into(), marks }))
+    }
+
+    /// Marks a surface as written, if it is blocks of this image.
+    pub fn mark_written(&self, surface: &Surface) {
+        let layout = &self.planes[0].layout;
+        for (level, at) in layout.levels[..self.info.levels as usize].iter().enumerate() {
+            let offset = surface.address.wrapping_sub(layout.base.load(Relaxed) + u64::from(at.offset));
+            let (first, slices) = (offset / u64::from(at.slice_pitch), u64::from(at.depth * layout.layers));
+            if offset.is_multiple_of(at.slice_pitch.into()) && first < slices {
+                let written = first as usize..slices.min(first + u64::from(surface.layers)) as usize;
+                let marks = written.map(|slice| 1 + slice * MAX_LEVELS + level).chain([0]);
+                marks.filter_map(|index| self.marks.get(index)).for_each(|mark| mark.store(1, Relaxed));
+            }
+        }
+    }
+
+    /// Whether blocks have been written through a view since [`Image::take_written`].
+    pub fn is_written(&self) -> bool {
+        self.marks.first().is_some_and(|mark| mark.load(Relaxed) != 0)
+    }
+
+    /// The level and the slice of each mark, which it clears.
+    pub fn take_written(&self) -> impl Iterator<Item = (u32, u32)> {
+        let set = self.marks.iter().enumerate().filter(|(_, mark)| mark.swap(0, Relaxed) != 0);
+        set.filter_map(|(index, _)| index.checked_sub(1)).map(|at| ((at % MAX_LEVELS) as u32, (at / MAX_LEVELS) as u32))
+    }
+
+    /// The plane that a YCbCr conversion reads as [`Format::luma`]. It finds the others beside that one.
+    pub fn luma_plane(&self) -> &ImagePlane {
+        &self.planes[usize::from(self.info.format.class == Class::Paired)]
     }
 
     /// The plane with the texels, or blocks, of an aspect.
@@ -203,7 +249,7 @@ impl Image {
 
     /// The memory that the whole image needs.
     pub fn size(&self) -> u64 {
-        self.planes.iter().map(|plane| plane.layout.size()).sum()
+        self.planes.iter().map(|plane| plane.offset + plane.layout.size()).max().unwrap_or(0)
     }
 
     /// The memory that one plane of a disjoint image needs.
@@ -244,6 +290,8 @@ pub struct ImageView {
     pub levels: Range<u32>,
     /// In a 2D view of a 3D image, these are slices.
     pub layers: Range<u32>,
+    /// For the formats that need one. Its swizzle is the view's.
+    pub ycbcr: YcbcrConversion,
 }
 
 impl ImageView {

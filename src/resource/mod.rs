@@ -2,7 +2,7 @@
 
 mod sampler;
 
-pub use sampler::{CustomBorderColor, MAX_ANISOTROPY, MAX_BORDER_COLORS, MAX_LOD_BIAS, SamplerInfo};
+pub use sampler::{CustomBorderColor, MAX_ANISOTROPY, MAX_BORDER_COLORS, MAX_LOD_BIAS, SamplerInfo, YcbcrConversion};
 
 mod binding;
 

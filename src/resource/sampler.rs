@@ -36,6 +36,19 @@ pub struct SamplerInfo {
     pub non_seamless: bool,
 }
 
+/// A sampler YCbCr conversion, but for its swizzle. A view and its sampler have the same one, and the view's is used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct YcbcrConversion {
+    pub model: vk::SamplerYcbcrModelConversion,
+    /// Whether the codes leave room below black and above white.
+    pub narrow: bool,
+    /// Whether chroma lies at the even texels rather than between two, across and down.
+    pub cosited: [bool; 2],
+    pub linear_chroma: bool,
+    /// Whether chroma is rebuilt for each texel before filtering.
+    pub explicit: bool,
+}
+
 /// Generated code reads this. The pages that are never written cost nothing.
 static COLORS: [[AtomicU32; 4]; MAX_BORDER_COLORS] = [const { [const { AtomicU32::new(0) }; 4] }; MAX_BORDER_COLORS];
 static REGISTRY: Mutex<Registry> = Mutex::new(Registry { entries: BTreeMap::new(), free: Vec::new() });

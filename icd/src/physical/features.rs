@@ -47,12 +47,12 @@ features! {
     }
 
     PhysicalDeviceVulkan11Features {
-        multiview_geometry_shader, multiview_tessellation_shader, protected_memory, sampler_ycbcr_conversion,
+        multiview_geometry_shader, multiview_tessellation_shader, protected_memory,
     }
     PhysicalDevice16BitStorageFeatures {}
     PhysicalDeviceMultiviewFeatures { multiview_geometry_shader, multiview_tessellation_shader }
     PhysicalDeviceProtectedMemoryFeatures { protected_memory }
-    PhysicalDeviceSamplerYcbcrConversionFeatures { sampler_ycbcr_conversion }
+    PhysicalDeviceSamplerYcbcrConversionFeatures {}
     PhysicalDeviceShaderDrawParametersFeatures {}
     PhysicalDeviceVariablePointersFeatures {}
 
@@ -92,6 +92,7 @@ features! {
     PhysicalDeviceSynchronization2Features {}
     PhysicalDeviceTexelBufferAlignmentFeaturesEXT {}
     PhysicalDeviceTextureCompressionASTCHDRFeatures { texture_compression_astc_hdr }
+    PhysicalDeviceYcbcr2Plane444FormatsFeaturesEXT {}
     PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures {}
 
     PhysicalDeviceVulkan14Features {
@@ -131,6 +132,7 @@ features! {
         extended_dynamic_state3_representative_fragment_test_enable, extended_dynamic_state3_shading_rate_image_enable,
     }
     PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT {}
+    PhysicalDeviceInternallySynchronizedQueuesFeaturesKHR {}
     PhysicalDeviceMultiDrawFeaturesEXT {}
     PhysicalDeviceMutableDescriptorTypeFeaturesEXT {}
     PhysicalDeviceNonSeamlessCubeMapFeaturesEXT {}
@@ -145,8 +147,10 @@ features! {
     }
     PhysicalDeviceShaderImageAtomicInt64FeaturesEXT { sparse_image_int64_atomics }
     PhysicalDeviceShaderUntypedPointersFeaturesKHR {}
+    PhysicalDeviceUnifiedImageLayoutsFeaturesKHR { unified_image_layouts_video }
     PhysicalDeviceVertexInputDynamicStateFeaturesEXT {}
     PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR {}
+    PhysicalDeviceYcbcrImageArraysFeaturesEXT {}
 }
 
 pub fn get_features(_: &PhysicalDevice, out: Out<PhysicalDeviceFeatures>) {

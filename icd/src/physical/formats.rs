@@ -15,13 +15,8 @@ use tachylite::{
     resource::MAX_PLANE_BYTES,
 };
 
-/// Formats that are sampled through a YCbCr conversion are left out, since we offer none.
-fn offered(format: vk::Format) -> Option<&'static Format> {
-    Format::of(format).filter(|format| !format.features().optimal.contains(Feature::MIDPOINT_CHROMA_SAMPLES))
-}
-
 fn features(format: vk::Format) -> Features {
-    offered(format).map(Format::features).unwrap_or_default()
+    Format::of(format).map(Format::features).unwrap_or_default()
 }
 
 fn properties(features: Features) -> vk::FormatProperties {
@@ -74,7 +69,7 @@ fn can_view(format: &'static Format, view: &Format, flags: Create) -> bool {
 }
 
 fn image_properties(info: &vk::PhysicalDeviceImageFormatInfo2) -> Option<vk::ImageFormatProperties> {
-    let format = offered(info.format)?;
+    let format = Format::of(info.format)?;
     let is_linear = info.tiling == vk::ImageTiling::LINEAR;
     let features_of = |format: &Format| if is_linear { format.features().linear } else { format.features().optimal };
     let own = features_of(format);
@@ -86,8 +81,7 @@ fn image_properties(info: &vk::PhysicalDeviceImageFormatInfo2) -> Option<vk::Ima
     };
     let lacks = |&(usage, features): &(Usage, Feature)| info.usage.contains(usage) && !usable.intersects(features);
     let impossible = Create::SPARSE_BINDING | Create::SPARSE_RESIDENCY | Create::SPARSE_ALIASED | Create::PROTECTED;
-    let wrong_type = (format.is_ycbcr() && info.ty != ImageType::TYPE_2D)
-        || (format.compression().is_some() && info.ty == ImageType::TYPE_1D);
+    let wrong_type = format.is_ycbcr() && info.ty != ImageType::TYPE_2D;
     if own.is_empty() || NEEDS.iter().any(lacks) || info.flags.intersects(impossible) || wrong_type {
         return None;
     }
@@ -103,7 +97,7 @@ fn image_properties(info: &vk::PhysicalDeviceImageFormatInfo2) -> Option<vk::Ima
     Some(vk::ImageFormatProperties {
         max_extent: vk::Extent3D { width, height, depth },
         max_mip_levels: if format.is_ycbcr() { 1 } else { width.ilog2() + 1 },
-        max_array_layers: if format.is_ycbcr() { 1 } else { layers },
+        max_array_layers: layers,
         sample_counts: if multisampled { SAMPLE_COUNTS } else { SampleCountFlags::TYPE_1 },
         max_resource_size: MAX_PLANE_BYTES,
     })

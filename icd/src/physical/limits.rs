@@ -3,21 +3,21 @@
 use ash::vk::{self, SampleCountFlags};
 use tachylite::{
     pipeline::{MAX_COLOR_ATTACHMENTS, MAX_LINE_WIDTH, MAX_POINT_SIZE, MAX_VERTEX_BINDINGS},
-    resource::{FRACTION_BITS, MAX_ANISOTROPY, MAX_LOD_BIAS, MAX_SETS},
+    resource::{FRACTION_BITS, MAX_ANISOTROPY, MAX_LOD_BIAS, MAX_PLANE_BYTES, MAX_SETS},
     spirv::MAX_DISTANCES,
 };
 
 pub const MAX_IMAGE_SIZE: u32 = 16384;
-pub const MAX_IMAGE_SIZE_3D: u32 = 2048;
+pub const MAX_IMAGE_SIZE_3D: u32 = 4096;
 pub const MAX_LAYERS: u32 = 2048;
 /// Generated code addresses a resource with signed 32-bit offsets.
 pub const MAX_RANGE_BYTES: u32 = i32::MAX as u32 & !0xff;
 pub const MAX_ALLOCATION_BYTES: u64 = 1 << 31;
 pub const MAX_DESCRIPTORS: u32 = 1 << 20;
-pub const MAX_DYNAMIC_BUFFERS: u32 = 32;
+pub const MAX_DYNAMIC_BUFFERS: u32 = MAX_DESCRIPTORS / 2;
 pub const MAX_PUSH_DESCRIPTORS: u32 = 32;
-pub const MAX_INLINE_BLOCK_BYTES: u32 = 4096;
-pub const MAX_CUSTOM_BORDER_COLORS: u32 = 4096;
+pub const MAX_INLINE_BLOCK_BYTES: u32 = 1 << 20;
+pub const MAX_CUSTOM_BORDER_COLORS: u32 = 32768;
 pub const MAX_INVOCATIONS: u32 = 1024;
 pub const SUBGROUP_SIZE: u32 = 16;
 /// A cache line, and the widest vector.
@@ -34,11 +34,11 @@ pub fn limits() -> vk::PhysicalDeviceLimits {
         max_image_dimension3_d: MAX_IMAGE_SIZE_3D,
         max_image_dimension_cube: MAX_IMAGE_SIZE,
         max_image_array_layers: MAX_LAYERS,
-        max_texel_buffer_elements: MAX_RANGE_BYTES / 16,
+        max_texel_buffer_elements: (MAX_PLANE_BYTES / 16) as u32,
         max_uniform_buffer_range: MAX_RANGE_BYTES,
         max_storage_buffer_range: MAX_RANGE_BYTES,
         max_push_constants_size: 256,
-        max_memory_allocation_count: 1 << 20,
+        max_memory_allocation_count: u32::MAX,
         max_sampler_allocation_count: 1 << 20,
         buffer_image_granularity: 1,
         max_bound_descriptor_sets: MAX_SETS as u32,

@@ -104,16 +104,7 @@ pub fn get_external_buffer_properties(
     out.external_memory_properties = crate::external::properties(info.handle_type);
 }
 
-// Fences and semaphores cannot be imported or exported.
-
+/// Fences cannot be imported or exported.
 pub fn get_external_fence_properties(_: &PhysicalDevice, _info: *const c_void, out: &mut vk::ExternalFenceProperties) {
     *out = vk::ExternalFenceProperties { p_next: out.p_next, ..Default::default() };
-}
-
-pub fn get_external_semaphore_properties(
-    _: &PhysicalDevice,
-    _info: *const c_void,
-    out: &mut vk::ExternalSemaphoreProperties,
-) {
-    *out = vk::ExternalSemaphoreProperties { p_next: out.p_next, ..Default::default() };
 }

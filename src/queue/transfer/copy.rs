@@ -104,13 +104,8 @@ pub(super) unsafe fn clear(
     })
 }
 
-pub(super) unsafe fn decode_range(pool: &Pool, image: &Image, range: vk::ImageSubresourceRange) -> Result<()> {
-    // SAFETY: the caller vouches for the image.
-    Region::of_range(image, range).try_for_each(|region| unsafe { decode(pool, image, region?) })
-}
-
 /// Renews whatever decoded texels the image has for a region of its blocks.
-unsafe fn decode(pool: &Pool, image: &Image, region: Region) -> Result<()> {
+pub(super) unsafe fn decode(pool: &Pool, image: &Image, region: Region) -> Result<()> {
     for (plane, format) in image.planes.iter().filter_map(|plane| Some((plane, plane.decodes?))) {
         let (blocks, level) = (region.grid(), Region::whole(plane, region.level)?);
         let surface = plane.surface(region.level, 0..level.size[2]);

@@ -4,6 +4,7 @@ mod blit;
 mod bytes;
 mod copy;
 mod region;
+pub(super) mod stale;
 #[cfg(test)]
 mod tests;
 
@@ -68,12 +69,6 @@ pub enum Transfer {
         destination: Arc<Image>,
         region: vk::ImageResolve,
     },
-    /// Brings a compressed image's decoded texels up to date. Transfers see to that themselves, so this is for the
-    /// barrier after a shader or a render pass has written blocks through an uncompressed view.
-    Decode {
-        image: Arc<Image>,
-        range: vk::ImageSubresourceRange,
-    },
 }
 
 impl Transfer {
@@ -116,7 +111,6 @@ impl Transfer {
                 Transfer::Resolve { ref source, ref destination, ref region } => {
                     blit::resolve(runtime, source, destination, region)?;
                 }
-                Transfer::Decode { ref image, range } => copy::decode_range(pool, image, range)?,
             }
         }
         Ok(())

@@ -197,7 +197,16 @@ fn views_of_compressed_images_see_decoded_texels() {
         let data = bench.noise(columns * rows * 2 * 16);
         bench.upload(&image, whole(&image, Aspects::COLOR, 1), &data);
         let (kind, swizzle) = (vk::ImageViewType::TYPE_2D_ARRAY, Default::default());
-        let view = ImageView { image, format, kind, swizzle, aspects: Aspects::COLOR, levels: 1..2, layers: 0..2 };
+        let view = ImageView {
+            image,
+            format,
+            kind,
+            swizzle,
+            aspects: Aspects::COLOR,
+            levels: 1..2,
+            layers: 0..2,
+            ycbcr: Default::default(),
+        };
         let surface = view.surface(Aspects::COLOR);
         assert_eq!((surface.format, surface.extent), (format.decoded(), [13, 11]));
         for [x, y, layer] in places([13, 11, 2]) {

@@ -11,6 +11,10 @@ use smallvec::smallvec;
 pub(super) fn generate<'b>(op: &ImageOp, plan: &Plan, operands: &Operands<'b>) -> Vals<'b> {
     let (builder, format) = (operands.sample.builder, plan.format);
     let (address, inside) = locate(op, plan, operands);
+    if plan.marks_writes && op.dim != Dim::Buffer {
+        let slice = operands.position.get(2).copied().unwrap_or(operands.layer);
+        builder.when(inside, || View::new(operands.image).mark_written(slice));
+    }
     match op.action {
         Action::Write => {
             let channel = |index: usize| operands.texel[index].bitcast(texel::channel_type(format).scalar);

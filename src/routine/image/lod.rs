@@ -10,7 +10,7 @@ use crate::{
 pub(super) struct Detail<'b> {
     /// With the bias, before any clamp.
     pub unclamped: Val<'b>,
-    pub minified: Val<'b>,
+    minified: Val<'b>,
     /// From zero to the view's last level in every lane, and whole unless levels are blended.
     pub level: Val<'b>,
     pub probes: Option<Probes<'b>>,
@@ -68,6 +68,12 @@ impl<'b> Detail<'b> {
         // The key has one filter for both cases unless the sampler's range spans zero.
         let minified = if op.min_lod { unclamped.max(least) } else { unclamped }.gt(0);
         Detail { unclamped, minified, level, probes }
+    }
+
+    /// Whether the filter within a level is linear.
+    pub fn blends(&self, plan: &Plan) -> Val<'b> {
+        let builder = self.minified.builder;
+        self.minified.select(builder.bool(plan.sampler.min_linear), builder.bool(plan.sampler.mag_linear))
     }
 }
 

@@ -13,6 +13,7 @@ mod plan;
 mod request;
 mod sample;
 mod view;
+mod ycbcr;
 
 pub use access::query;
 pub use op::{Action, Dim, ImageArgs, ImageOp, Lod, Offsets, TexelType};
@@ -29,6 +30,7 @@ pub fn generate<'b>(op: &ImageOp, plan: Option<&Plan>, operands: &Operands<'b>) 
     let builder = operands.image[0].builder;
     let words = match plan {
         None => Vals::new(),
+        Some(plan @ &Plan { ycbcr: Some(ycbcr), .. }) => ycbcr::generate(op, plan, operands, ycbcr),
         Some(plan) if op.action.has_sampler() => sample::generate(op, plan, operands),
         Some(plan) => access::generate(op, plan, operands),
     };

@@ -4,7 +4,7 @@ use super::{Action, Dim, ImageOp, Lod, Vals};
 use crate::{
     format::Format,
     ir::Val,
-    resource::{ImageKey, SamplerKey},
+    resource::{ImageKey, SamplerKey, YcbcrConversion},
     routine::texel,
 };
 use ash::vk::{self, SamplerAddressMode as Mode};
@@ -12,9 +12,12 @@ use ash::vk::{self, SamplerAddressMode as Mode};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Plan {
     pub(super) format: &'static Format,
-    swizzle: [vk::ComponentSwizzle; 4],
+    pub(super) swizzle: [vk::ComponentSwizzle; 4],
     /// Its `mipmapped` takes the view into account, with or without a sampler.
     pub(super) sampler: SamplerKey,
+    /// With the format of the whole image.
+    pub(super) ycbcr: Option<(&'static Format, YcbcrConversion)>,
+    pub(super) marks_writes: bool,
 }
 
 impl Plan {
@@ -25,7 +28,14 @@ impl Plan {
             true => relevant_state(op, image, SamplerKey::unpack(sampler)),
             false => SamplerKey { mipmapped: image.mipmapped && op.lod == Lod::Explicit, ..SamplerKey::default() },
         };
-        Some(Plan { format: image.format, swizzle: image.swizzle, sampler })
+        let converts = image.format.is_ycbcr() && op.action == Action::Sample && op.dim == Dim::D2 && !op.compare;
+        Some(Plan {
+            format: image.format.luma().0,
+            swizzle: image.swizzle,
+            sampler,
+            ycbcr: converts.then_some((image.format, image.ycbcr)),
+            marks_writes: image.marks_writes && matches!(op.action, Action::Write | Action::TexelAddress),
+        })
     }
 
     pub(super) fn has_border(&self) -> bool {

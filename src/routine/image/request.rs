@@ -15,6 +15,7 @@ pub struct Request<'b> {
 }
 
 /// What the generators work from. An operand that the instruction lacks is zero or empty.
+#[derive(Clone)]
 pub struct Operands<'b> {
     pub(super) image: [Val<'b>; 4],
     pub(super) sampler: [Val<'b>; 4],

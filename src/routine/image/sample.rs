@@ -135,8 +135,7 @@ impl<'a, 'b> Sampling<'a, 'b> {
 
     fn mipmapped(&self, axes: &Axes<'b>, detail: &Detail<'b>) -> [Val<'b>; 4] {
         let sampler = &self.plan.sampler;
-        let blends =
-            detail.minified.select(self.builder.bool(sampler.min_linear), self.builder.bool(sampler.mag_linear));
+        let blends = detail.blends(self.plan);
         let in_level = |index| {
             let level = self.view.level(index);
             if self.plan.is_linear() {

@@ -2,7 +2,7 @@
 
 use crate::{
     ir::{Address, Memory, Type, Val},
-    resource::{CustomBorderColor, ImageDescriptor, ImageLayout, LevelLayout},
+    resource::{CustomBorderColor, ImageDescriptor, ImageLayout, LevelLayout, MAX_LEVELS},
 };
 use std::mem::offset_of;
 
@@ -12,6 +12,7 @@ pub(super) struct View<'b> {
     layout: Address<'b>,
     /// The record of the view's first level.
     levels: Address<'b>,
+    first_level: Val<'b>,
     first_layer: Val<'b>,
     /// Counted from the view's first.
     pub last_level: Val<'b>,
@@ -40,6 +41,7 @@ impl<'b> View<'b> {
         View {
             layout: Address::new(layout, Memory::Constant),
             levels: Address::new(levels, Memory::Constant).at(offset_of!(ImageLayout, levels)).valid_in_all_lanes(),
+            first_level,
             first_layer,
             last_level,
             last_layer,
@@ -68,6 +70,13 @@ impl<'b> View<'b> {
     pub fn texels(&self, memory: Memory) -> Address<'b> {
         let base = self.layout.at(offset_of!(ImageLayout, base)).load(Type::I64);
         Address::new(base + (self.first_layer * self.layer_pitch()).zero_extend(), memory)
+    }
+
+    /// Notes a write to the blocks of a slice, which is counted from the view's first.
+    pub fn mark_written(&self, slice: Val<'b>) {
+        let marks = Address::new(self.layout.at(offset_of!(ImageLayout, marks)).load(Type::I64), Memory::Shared);
+        let index = (self.first_layer + slice) * MAX_LEVELS as u32 + self.first_level + 1;
+        [marks, marks.plus(index * 4)].into_iter().for_each(|mark| mark.store(slice.like(1)));
     }
 
     pub fn samples(&self) -> Val<'b> {

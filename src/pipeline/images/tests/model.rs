@@ -57,6 +57,7 @@ impl Texture {
             aspects: info.format.aspects,
             levels: skipped[0]..info.levels,
             layers: skipped[1]..info.layers,
+            ycbcr: Default::default(),
         };
         Texture { view, _memory: memory }
     }
