@@ -1,5 +1,6 @@
 //! Float arithmetic, comparisons and logic.
 
+use super::integer::Combine;
 use super::module::{Id, Instruction, invalid};
 use super::number::Kind::{Bool, Float};
 use super::translator::{Leaves, Numbers, Translator};
@@ -9,6 +10,39 @@ use rspirv::spirv::Op;
 
 pub(super) fn is_nan(value: Val) -> Val {
     value.ne(value)
+}
+
+/// How a minimum or maximum treats the floats that a comparison cannot order.
+#[derive(Clone, Copy)]
+pub(super) struct FloatOrder {
+    /// Whether a NaN gives the other operand.
+    pub skips_nan: bool,
+    /// Whether -0 is less than +0.
+    pub signed_zeros: bool,
+}
+
+impl FloatOrder {
+    /// Its result does not depend on the order of the operands.
+    pub const TOTAL: FloatOrder = FloatOrder { skips_nan: true, signed_zeros: true };
+
+    pub fn min<'b>(self, a: Val<'b>, b: Val<'b>) -> Val<'b> {
+        self.pick(a, b, |a, b| a.min(b), |a, b| a | b)
+    }
+
+    pub fn max<'b>(self, a: Val<'b>, b: Val<'b>) -> Val<'b> {
+        self.pick(a, b, |a, b| a.max(b), |a, b| a & b)
+    }
+
+    /// `merge` combines the bits of equal operands.
+    fn pick<'b>(self, a: Val<'b>, b: Val<'b>, extreme: Combine<'b>, merge: Combine<'b>) -> Val<'b> {
+        // With a constant second, the IR's minimum and maximum are cheapest and turn a NaN into it.
+        let (a, b) = if a.as_constant().is_some() && b.as_constant().is_none() { (b, a) } else { (a, b) };
+        let mut result = extreme(a, b);
+        if self.signed_zeros {
+            result = a.eq(b).select(merge(a.to_bits(), b.to_bits()).as_float(), result);
+        }
+        if self.skips_nan { is_nan(b).select(a, result) } else { result }
+    }
 }
 
 /// Divides by a literal without a division, keeping every exact quotient exact and the rest within an ulp.

@@ -5,7 +5,7 @@ use super::module::{Id, Instruction, invalid, unsupported};
 use super::number::{Kind, Number};
 use super::translator::Translator;
 use crate::Result;
-use crate::ir::{AtomicOp, BinaryOp, Val};
+use crate::ir::{AtomicOp, BinaryOp, Hint, Val};
 use rspirv::spirv::{ExecutionModel, MemorySemantics, Op, Scope};
 
 impl<'b> Translator<'_, 'b> {
@@ -70,8 +70,6 @@ impl<'b> Translator<'_, 'b> {
             AtomicIIncrement | AtomicIDecrement => self.builder.constant(number.carrier(), 1),
             _ => self.atomic_operand(inst.word(3 + usize::from(is_exchange)), number)?,
         };
-        // A NaN operand must leave a minimum or maximum alone.
-        let unless_nan = |neutral: f64| is_nan(value).select(value.like(neutral), value);
         let (op, operand) = match (inst.op, number.kind) {
             (AtomicStore, _) => {
                 self.fence(inst.word(1), inst.word(2))?;
@@ -83,8 +81,8 @@ impl<'b> Translator<'_, 'b> {
             }
             (AtomicExchange, _) => (AtomicOp::Exchange, value.to_bits()),
             (AtomicFAddEXT, Kind::Float) => (Update(BinaryOp::FAdd), value),
-            (AtomicFMinEXT, Kind::Float) => (Update(FMin), unless_nan(f64::INFINITY)),
-            (AtomicFMaxEXT, Kind::Float) => (Update(FMax), unless_nan(f64::NEG_INFINITY)),
+            (AtomicFMinEXT, Kind::Float) => (Update(FMin), value),
+            (AtomicFMaxEXT, Kind::Float) => (Update(FMax), value),
             (_, Kind::Int) if is_exchange => (AtomicOp::CompareExchange, value),
             (AtomicIAdd | AtomicIIncrement, Kind::Int) => (Update(Add), value),
             (AtomicISub | AtomicIDecrement, Kind::Int) => (Update(Add), -value),
@@ -101,7 +99,15 @@ impl<'b> Translator<'_, 'b> {
         if is_exchange {
             operands.push(self.atomic_operand(inst.word(5), number)?);
         }
-        let old = self.write_to(address.memory, |_| Some(address.atomic(op, &operands)));
+        let update = || address.atomic(op, &operands);
+        let old = self.write_to(address.memory, |this| match op {
+            // A NaN operand leaves a minimum or maximum alone.
+            Update(FMin | FMax) => {
+                let read = || [address.load(value.ty())];
+                Some(this.builder.branch(is_nan(value), Hint::Unlikely, read, || [update()])[0])
+            }
+            _ => Some(update()),
+        });
         self.define(inst, old.map(|old| old.bitcast(number.carrier().scalar)).as_slice())
     }
 }

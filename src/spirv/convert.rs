@@ -1,7 +1,7 @@
 //! Conversions between numbers, and reinterpretations of their bits.
 
 use super::module::{Instruction, invalid};
-use super::number::{Kind, Number};
+use super::number::{Kind, Number, from_half, to_half};
 use super::translator::{Leaves, Translator};
 use super::types::Form;
 use crate::Result;
@@ -24,8 +24,8 @@ fn resize_float(value: Val, to: Number, truncate: bool) -> Val {
         single = if to.bits == 16 { back.ne(value).select(bits | 1, bits) } else { bits }.as_float();
     }
     if to.bits == 16 && truncate {
-        let bits = to.encode(single);
-        return to.decode(toward_zero(bits, to.decode(bits), single));
+        let bits = to_half(single);
+        return from_half(toward_zero(bits, from_half(bits), single));
     }
     single
 }

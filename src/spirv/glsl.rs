@@ -1,13 +1,13 @@
 //! The GLSL.std.450 instructions.
 
 use super::InterpolationPoint;
-use super::arithmetic::{divide_by_literal, is_nan};
+use super::arithmetic::{FloatOrder, divide_by_literal};
 use super::convert::regroup;
 use super::integer::highest_bit;
 use super::linear::Contraction;
 use super::module::{Id, Instruction, invalid};
 use super::number::Kind::{Float, Int};
-use super::number::Number;
+use super::number::{Number, from_half, to_half};
 use super::pointer::Place;
 use super::program::InstructionSet;
 use super::translator::{Leaves, Translator};
@@ -19,17 +19,6 @@ use std::f64::consts::PI;
 
 /// Up to this, a literal whole exponent becomes a product.
 const LARGEST_PRODUCT: f32 = 256.0;
-
-/// Puts a constant second, where the IR's minimum and maximum are cheapest and turn a NaN into it.
-fn constant_last<'b>(a: Val<'b>, b: Val<'b>) -> (Val<'b>, Val<'b>) {
-    if a.as_constant().is_some() { (b, a) } else { (a, b) }
-}
-
-/// The smaller or larger of two floats, or the other one if either is a NaN.
-pub(super) fn pick_number<'b>(a: Val<'b>, b: Val<'b>, larger: bool) -> Val<'b> {
-    let (a, b) = constant_last(a, b);
-    is_nan(b).select(a, if larger { a.max(b) } else { a.min(b) })
-}
 
 fn inverse_sqrt(x: Val) -> Val {
     if x.ty() == Type::F32 { maths::inverse_sqrt(x) } else { 1.0 / x.sqrt() }
@@ -129,9 +118,9 @@ impl<'b> Translator<'_, 'b> {
             Ceil => self.map(ids, Float, |_, [x]| x.ceil()),
             Fract => self.map(ids, Float, |_, [x]| x - x.floor()),
             FAbs => self.map(ids, Float, |_, [x]| x.abs()),
-            FSign => self.map(ids, Float, |_, [x]| x.gt(0).select(x.like(1), x.lt(0).select(x.like(-1), x))),
-            Radians => self.map(ids, Float, |_, [x]| x * (PI / 180.0)),
-            Degrees => self.map(ids, Float, |_, [x]| x * (180.0 / PI)),
+            FSign => self.map(ids, Float, |_, [x]| x.gt(0).select(x.like(1), x.lt(0).select(x.like(-1), 0))),
+            Radians => self.map(ids, Float, |n, [x]| x * n.normalise(x.like(PI / 180.0))),
+            Degrees => self.map(ids, Float, |n, [x]| x * n.normalise(x.like(180.0 / PI))),
             Sqrt => self.map(ids, Float, |_, [x]| x.sqrt()),
             InverseSqrt => self.map(ids, Float, |_, [x]| inverse_sqrt(x)),
             Atan2 | Pow => {
@@ -142,13 +131,17 @@ impl<'b> Translator<'_, 'b> {
                     _ => is_literal.then(|| literal_power(x, y)).flatten().unwrap_or_else(|| maths::pow(x, y)),
                 })
             }
-            FMin | FMax => self.map(ids, Float, |_, [x, y]| {
-                let (x, y) = constant_last(x, y);
-                if op == FMax { x.max(y) } else { x.min(y) }
-            }),
-            FClamp => self.map(ids, Float, |_, [x, low, high]| x.clamp(low, high)),
-            NMin | NMax => self.map(ids, Float, |_, [x, y]| pick_number(x, y, op == NMax)),
-            NClamp => self.map(ids, Float, |_, [x, low, high]| pick_number(pick_number(x, low, true), high, false)),
+            FMin | FMax | FClamp | NMin | NMax | NClamp => {
+                let order = FloatOrder {
+                    skips_nan: matches!(op, NMin | NMax | NClamp),
+                    signed_zeros: self.program.keeps_signed_zeros(inst),
+                };
+                match op {
+                    FMin | NMin => self.map(ids, Float, |_, [x, y]| order.min(x, y)),
+                    FMax | NMax => self.map(ids, Float, |_, [x, y]| order.max(x, y)),
+                    _ => self.map(ids, Float, |_, [x, low, high]| order.min(order.max(x, low), high)),
+                }
+            }
             FMix => self.map(ids, Float, |_, [x, y, a]| fused.mul_add(y, a, x * (1.0 - a))),
             Step => self.map(ids, Float, |_, [edge, x]| x.lt(edge).select(x.like(0), 1)),
             SmoothStep => {
@@ -271,8 +264,10 @@ impl<'b> Translator<'_, 'b> {
         let (id, field, double) = (inst.word(0), Number::unsigned(bits), Number { bits: 64, ..Number::HALF });
         let largest = field.ones() >> u32::from(signed);
         Ok(match op {
-            PackHalf2x16 => regroup(&self.singles(id)?, Number::HALF, Number::U32),
-            UnpackHalf2x16 => regroup(&self.words(id)?, Number::U32, Number::HALF),
+            PackHalf2x16 => {
+                regroup(&self.singles(id)?.into_iter().map(to_half).collect::<Leaves>(), field, Number::U32)
+            }
+            UnpackHalf2x16 => regroup(&self.words(id)?, Number::U32, field).into_iter().map(from_half).collect(),
             PackDouble2x32 => regroup(&self.words(id)?, Number::U32, double),
             UnpackDouble2x32 => {
                 let x = self.numbers(id, Float)?;

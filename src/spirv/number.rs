@@ -2,6 +2,12 @@
 
 use crate::ir::{Conversion, Scalar, Type, Val};
 
+/// The bits that make a NaN quiet. Conversions set them, but a half that is only moved must keep every bit.
+const QUIET_HALF: u32 = 1 << 9;
+const QUIET_SINGLE: u32 = 1 << 22;
+const HALF_EXPONENT: u32 = 0x7c00;
+const SINGLE_EXPONENT: u32 = 0x7f80_0000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Bool,
@@ -50,7 +56,11 @@ impl Number {
     pub fn literal(self, bits: u64) -> u64 {
         match (self.kind, self.bits) {
             (Kind::Bool, _) => u64::from(bits != 0),
-            (Kind::Float, 16) => half::f16::from_bits(bits as u16).to_f32().to_bits().into(),
+            (Kind::Float, 16) => {
+                let single = half::f16::from_bits(bits as u16).to_f32().to_bits();
+                let signals = bits as u32 & (HALF_EXPONENT | QUIET_HALF) == HALF_EXPONENT;
+                (if signals { single & !QUIET_SINGLE } else { single }).into()
+            }
             _ => bits & self.ones(),
         }
     }
@@ -59,7 +69,7 @@ impl Number {
     pub fn normalise(self, value: Val) -> Val {
         match self.kind {
             Kind::Int if self.bits < 32 => value & self.ones(),
-            Kind::Float if self.bits < 32 => self.decode(self.encode(value)),
+            Kind::Float if self.bits < 32 => from_half(to_half(value)),
             _ => value,
         }
     }
@@ -79,20 +89,35 @@ impl Number {
         }
     }
 
-    /// The bits in memory, zero-extended in an integer.
+    /// The bits in memory of a value that is normalised, zero-extended in an integer.
     pub fn encode(self, value: Val) -> Val {
         match (self.kind, self.bits) {
-            (Kind::Float, 16) => value.convert(Conversion::ToHalf, Scalar::I32),
+            (Kind::Float, 16) => {
+                let signals = (value.to_bits() & (SINGLE_EXPONENT | QUIET_SINGLE)).eq(SINGLE_EXPONENT);
+                signals.select(to_half(value) & !QUIET_HALF, to_half(value))
+            }
             _ => carrier_bits(value),
         }
     }
 
     pub fn decode(self, bits: Val) -> Val {
         match (self.kind, self.bits) {
-            (Kind::Float, 16) => bits.convert(Conversion::FromHalf, Scalar::F32),
+            (Kind::Float, 16) => {
+                let (signals, single) = ((bits & (HALF_EXPONENT | QUIET_HALF)).eq(HALF_EXPONENT), from_half(bits));
+                signals.select((single.to_bits() & !QUIET_SINGLE).as_float(), single)
+            }
             _ => from_carrier_bits(bits, self.carrier()),
         }
     }
+}
+
+/// The bits of the half that is nearest to a single.
+pub(super) fn to_half(single: Val) -> Val {
+    single.convert(Conversion::ToHalf, Scalar::I32)
+}
+
+pub(super) fn from_half(bits: Val) -> Val {
+    bits.convert(Conversion::FromHalf, Scalar::F32)
 }
 
 /// Any value as an integer.

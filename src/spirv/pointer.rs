@@ -164,6 +164,14 @@ impl<'b> Translator<'_, 'b> {
         Ok(self.program.pointer_type(pointer.ty)?.0 == StorageClass::PhysicalStorageBuffer)
     }
 
+    /// The bytes that a type of pointer steps by. Its decoration counts only where the layout is explicit.
+    fn pointer_stride(&self, ty: Id) -> Result<u32> {
+        Ok(match self.program.pointer_type(ty)? {
+            (StorageClass::Workgroup, Some(pointee)) if !self.has_shared_blocks => self.program.ty(pointee)?.size,
+            _ => self.program.ty(ty)?.stride,
+        })
+    }
+
     /// Moves a pointer by whole elements, in either direction.
     fn step_aside(&mut self, pointer: &mut Pointer<'b>, ty: Id, element: Id) -> Result<()> {
         let (number, count) = self.scalar(element, Kind::Int)?;
@@ -176,7 +184,7 @@ impl<'b> Translator<'_, 'b> {
             bound.index = bound.index + number.resize(count, true, Type::I32);
             return Ok(());
         }
-        let stride = match self.program.ty(pointer.ty)?.stride {
+        let stride = match self.pointer_stride(pointer.ty)? {
             0 => self.program.ty(ty)?.size,
             stride => stride,
         };
@@ -285,7 +293,7 @@ impl<'b> Translator<'_, 'b> {
             Op::PtrEqual => a.eq(b),
             Op::PtrNotEqual => a.ne(b),
             _ => {
-                let elements = (a - b).binary(BinaryOp::DivS, self.program.ty(first.ty)?.stride.max(1));
+                let elements = (a - b).binary(BinaryOp::DivS, self.pointer_stride(first.ty)?.max(1));
                 Number::U64.resize(elements, true, self.result_number(inst, Kind::Int)?.carrier())
             }
         };

@@ -34,6 +34,8 @@ pub(super) struct Program {
     pub early_fragment_tests: bool,
     /// The float widths whose default mode forbids contraction.
     pub exact_widths: u32,
+    /// The float widths whose default mode tells -0 from +0.
+    pub signed_zero_widths: u32,
     pub sets: FxHashMap<Id, InstructionSet>,
     pub decorations: Decorations,
     pub types: FxHashMap<Id, TypeInfo>,
@@ -61,6 +63,7 @@ impl Program {
             workgroup_size: [u32::from(model != ExecutionModel::GLCompute); 3],
             early_fragment_tests: false,
             exact_widths: 0,
+            signed_zero_widths: 0,
             sets: FxHashMap::default(),
             decorations: Decorations::default(),
             types: FxHashMap::default(),
@@ -154,10 +157,12 @@ impl Program {
             }
             Some(ExecutionMode::EarlyFragmentTests) => self.early_fragment_tests = true,
             Some(ExecutionMode::FPFastMathDefault) => {
-                if self.constant_word(inst.word(3))? & FPFastMathMode::ALLOW_CONTRACT.bits() == 0 {
-                    self.exact_widths |= self.number(inst.word(2))?.bits;
-                }
+                let (width, mode) = (self.number(inst.word(2))?.bits, self.constant_word(inst.word(3))?);
+                let unless = |freedom: FPFastMathMode| if mode & freedom.bits() == 0 { width } else { 0 };
+                self.exact_widths |= unless(FPFastMathMode::ALLOW_CONTRACT);
+                self.signed_zero_widths |= unless(FPFastMathMode::NSZ);
             }
+            Some(ExecutionMode::SignedZeroInfNanPreserve) => self.signed_zero_widths |= inst.word(2),
             Some(_) => {}
             None => return invalid(format_args!("unknown execution mode {}", inst.word(1))),
         }
@@ -206,14 +211,22 @@ impl Program {
             && self.sets.get(&inst.word(0)) == Some(&InstructionSet::NonSemantic)
     }
 
+    /// Whether an instruction has a freedom that the entry point withholds from `strict_widths`.
+    fn allows(&self, inst: &Instruction, freedom: FPFastMathMode, strict_widths: u32) -> bool {
+        match self.decorations.of(inst.id).get(Decoration::FPFastMathMode) {
+            Some(mode) => mode & (freedom | FPFastMathMode::FAST).bits() != 0,
+            None => strict_widths == 0 || self.number(inst.ty).is_ok_and(|n| n.bits & strict_widths == 0),
+        }
+    }
+
     /// Whether an instruction may be fused with its neighbours, or otherwise rounded differently.
     pub fn may_contract(&self, inst: &Instruction) -> bool {
-        let decorated = self.decorations.of(inst.id);
-        let allowed = match decorated.get(Decoration::FPFastMathMode) {
-            Some(mode) => mode & (FPFastMathMode::ALLOW_CONTRACT | FPFastMathMode::FAST).bits() != 0,
-            None => self.exact_widths == 0 || self.number(inst.ty).is_ok_and(|n| n.bits & self.exact_widths == 0),
-        };
-        allowed && !decorated.has(Decoration::NoContraction)
+        self.allows(inst, FPFastMathMode::ALLOW_CONTRACT, self.exact_widths)
+            && !self.decorations.of(inst.id).has(Decoration::NoContraction)
+    }
+
+    pub fn keeps_signed_zeros(&self, inst: &Instruction) -> bool {
+        !self.allows(inst, FPFastMathMode::NSZ, self.signed_zero_widths)
     }
 }
 

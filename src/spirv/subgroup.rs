@@ -1,6 +1,6 @@
 //! Instructions that look at other lanes: derivatives and subgroup operations.
 
-use super::glsl::pick_number;
+use super::arithmetic::FloatOrder;
 use super::integer::{Combine, highest_bit};
 use super::module::{Instruction, invalid, unsupported};
 use super::number::{Kind, Number, move_words};
@@ -42,10 +42,10 @@ impl<'b> Reduction<'b> {
             GroupNonUniformFMul => (Float, |a, b| a * b),
             GroupNonUniformSMin => (Int, |a, b| a.min(b)),
             GroupNonUniformUMin => (Int, |a, b| a.minu(b)),
-            GroupNonUniformFMin => (Float, |a, b| pick_number(a, b, false)),
+            GroupNonUniformFMin => (Float, |a, b| FloatOrder::TOTAL.min(a, b)),
             GroupNonUniformSMax => (Int, |a, b| a.max(b)),
             GroupNonUniformUMax => (Int, |a, b| a.maxu(b)),
-            GroupNonUniformFMax => (Float, |a, b| pick_number(a, b, true)),
+            GroupNonUniformFMax => (Float, |a, b| FloatOrder::TOTAL.max(a, b)),
             GroupNonUniformBitwiseAnd => (Int, |a, b| a & b),
             GroupNonUniformBitwiseOr => (Int, |a, b| a | b),
             GroupNonUniformBitwiseXor => (Int, |a, b| a ^ b),

@@ -63,6 +63,8 @@ pub(super) struct Translator<'a, 'b> {
     pub discarded: Variable<'b>,
     /// Whether the shader is known to write to no buffer or image.
     pub only_reads: bool,
+    /// Whether workgroup memory has an explicit layout.
+    pub has_shared_blocks: bool,
     pub facts: Interface,
     pub work: usize,
 }
@@ -79,6 +81,7 @@ impl<'a, 'b> Translator<'a, 'b> {
             tables: FxHashMap::default(),
             discarded: builder.bool(false).into_var(),
             only_reads: false,
+            has_shared_blocks: false,
             facts: Interface::default(),
             work: 0,
         }

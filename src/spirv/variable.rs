@@ -24,7 +24,7 @@ fn belongs_in_memory(info: &TypeInfo, dynamic: bool) -> bool {
 #[derive(Default)]
 struct Shared<'b> {
     bytes: u32,
-    /// What all the blocks alias, and its size.
+    /// What all the aliased blocks share, and its size.
     blocks: Option<Address<'b>>,
     block_bytes: u32,
     cleared: bool,
@@ -41,6 +41,7 @@ impl<'b> Translator<'_, 'b> {
             if let (Some(ty), _) = contents(program, inst)?
                 && self.is_block(program.array_element(ty)?)
             {
+                self.has_shared_blocks = true;
                 shared.block_bytes = shared.block_bytes.max(program.ty(ty)?.size);
             }
         }
@@ -84,7 +85,9 @@ impl<'b> Translator<'_, 'b> {
                 return self.start_variable(inst);
             }
             (PushConstant, _) => Place::Memory(self.binder.push_data()),
-            (Workgroup, _) => Place::Memory(self.reserve_shared(data_type()?, initializer.is_some(), shared)?),
+            (Workgroup, _) => {
+                Place::Memory(self.reserve_shared(inst.id, data_type()?, initializer.is_some(), shared)?)
+            }
             (Uniform | StorageBuffer | UniformConstant, _) => return self.bind(layout, inst, class, ty),
             _ => return unsupported(format_args!("a variable in the storage class {class:?}")),
         };
@@ -135,15 +138,16 @@ impl<'b> Translator<'_, 'b> {
         self.define_pointer(inst, Pointer::new(inst.ty, Place::Leaves(selection)))
     }
 
-    fn reserve_shared(&mut self, ty: Id, clear: bool, shared: &mut Shared<'b>) -> Result<Address<'b>> {
+    fn reserve_shared(&mut self, id: Id, ty: Id, clear: bool, shared: &mut Shared<'b>) -> Result<Address<'b>> {
         if self.program.model != ExecutionModel::GLCompute {
             return invalid("only compute shaders have workgroup memory");
         }
-        let (is_block, own_bytes) = (self.is_block(self.program.array_element(ty)?), self.program.ty(ty)?.size);
-        let address = match shared.blocks.filter(|_| is_block) {
+        let is_aliased = self.has_shared_blocks && self.program.decorations.of(id).has(Decoration::Aliased);
+        let own_bytes = self.program.ty(ty)?.size;
+        let address = match shared.blocks.filter(|_| is_aliased) {
             Some(address) => address,
             None => {
-                let bytes = if is_block { shared.block_bytes } else { own_bytes };
+                let bytes = if is_aliased { shared.block_bytes } else { own_bytes };
                 shared.bytes = shared.bytes.saturating_add(bytes.max(1));
                 if shared.bytes > MAX_SHARED_BYTES {
                     return unsupported(format_args!("more than {MAX_SHARED_BYTES} bytes of workgroup memory"));
@@ -151,7 +155,7 @@ impl<'b> Translator<'_, 'b> {
                 self.builder.shared_bytes(bytes.next_multiple_of(4))
             }
         };
-        if is_block {
+        if is_aliased {
             shared.blocks = Some(address);
         }
         self.facts.uses_shared_memory = true;

@@ -56,6 +56,16 @@ pub fn run(path: &str, body: impl FnOnce(&Case) -> Result<()>) -> Result<()> {
         Extension::with_features::<vk::PhysicalDeviceMutableDescriptorTypeFeaturesEXT>(
             ash::ext::mutable_descriptor_type::NAME,
         ),
+        Extension::with_features::<vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT>(ash::ext::shader_atomic_float::NAME),
+        Extension::with_features::<vk::PhysicalDeviceShaderAtomicFloat2FeaturesEXT>(
+            ash::ext::shader_atomic_float2::NAME,
+        ),
+        Extension::with_features::<vk::PhysicalDeviceShaderImageAtomicInt64FeaturesEXT>(
+            ash::ext::shader_image_atomic_int64::NAME,
+        ),
+        Extension::with_features::<vk::PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR>(
+            ash::khr::workgroup_memory_explicit_layout::NAME,
+        ),
     ];
     let options = Options { name: name.unwrap_or_default(), validation: validating(), robust: true, extensions };
     let device = Device::open(entry, &options)?;

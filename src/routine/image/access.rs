@@ -1,6 +1,6 @@
 //! Instructions without a sampler. A texel that is out of bounds reads as zero bits, and is not written.
 
-use super::{Action, Dim, ImageOp, Operands, Plan, Request, Vals, view::View};
+use super::{Action, Dim, ImageOp, Operands, Plan, Request, TexelType, Vals, view::View};
 use crate::{
     ir::{Address, Hint, Memory, Val},
     resource::ImageKey,
@@ -29,7 +29,12 @@ pub(super) fn generate<'b>(op: &ImageOp, plan: &Plan, operands: &Operands<'b>) -
         _ => {
             let zeros = || smallvec![builder.u32(0); format.words()];
             let words = builder.branch(inside, Hint::Likely, || texel::load(format, address), zeros);
-            plan.swizzle(texel::decode(format, &words))
+            let channels = texel::decode(format, &words);
+            if format.is_wide() && op.texel != TexelType::I64 {
+                // A narrower result is the low word of each channel.
+                return plan.swizzle([channels[0], channels[2], builder.u32(0), builder.u32(1)]);
+            }
+            plan.swizzle(channels)
         }
     }
 }

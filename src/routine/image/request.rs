@@ -1,7 +1,10 @@
 //! The operands of an instruction as a flat list of words, which can be passed to a shared routine.
 
 use super::{Action, ImageArgs, ImageOp, Lod, Offsets, TexelType, Vals};
-use crate::ir::{Address, Type, Val};
+use crate::{
+    ir::{Address, Type, Val},
+    resource::ImageKey,
+};
 use std::array;
 
 /// An instruction with its descriptors loaded and its projection done.
@@ -107,7 +110,8 @@ impl<'b> Request<'b> {
         match (self.op.action, words.as_slice()) {
             (Action::TexelAddress, &[low, high, size]) => Vals::from_slice(&[low.join(high), size]),
             (Action::Fetch | Action::Read, &[a, b, c, d]) if self.op.texel == TexelType::I64 => {
-                Vals::from_slice(&[a.join(b), c.join(d), a.builder.u64(0), a.builder.u64(1)])
+                let alpha = self.image[ImageKey::WORD].ne(0).select(a.builder.u64(1), 0);
+                Vals::from_slice(&[a.join(b), c.join(d), a.builder.u64(0), alpha])
             }
             _ => words,
         }

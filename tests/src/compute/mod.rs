@@ -5,6 +5,7 @@ mod probe;
 
 mod arithmetic;
 mod cooperation;
+mod corners;
 mod resources;
 mod structure;
 
