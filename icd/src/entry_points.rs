@@ -395,6 +395,7 @@ table! {
         CmdSetAlphaToCoverageEnable => state::alpha_to_coverage,
         CmdSetAlphaToOneEnable => state::alpha_to_one,
         CmdSetColorBlendEnable => state::blend_enables,
+        CmdSetColorBlendAdvanced => state::advanced_blends,
         CmdSetColorBlendEquation => state::blend_equations,
         CmdSetColorWriteMask => state::write_masks,
         CmdSetDepthClampEnable => state::depth_clamp,

@@ -1,19 +1,20 @@
 //! The routine around a fragment shader.
 
-use super::routine::EmitImage;
+use super::{TileLayout, routine::EmitImage};
 use crate::{
     Result,
-    ir::{Address, Builder, Memory, Type, Val, Variable},
+    ir::{Address, Builder, Hint, Memory, Type, Val, Variable},
     routine::{
-        context::{DrawConstants, TileContext, context, field},
+        context::{DrawConstants, TileContext, context, field, follow},
         geometry::VertexLayout,
-        image::{ImageArgs, ImageOp},
-        pixel::{self, ColorTarget, DepthStencilTests, Fragments, Packing, Position, Sample},
+        image::{ImageArgs, ImageOp, TexelType, Vals, first_texel},
+        pixel::{self, ColorTarget, DepthStencilTests, Exports, Fragments, Packing, Position, Sample},
         texel,
     },
     spirv::{BuiltIn, Environment, Interpolation, InterpolationMode, InterpolationPoint, Outputs, Shader, Slot},
 };
 use smallvec::SmallVec;
+use std::sync::Arc;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct FragmentKey {
@@ -23,8 +24,10 @@ pub(super) struct FragmentKey {
     pub sample_shading: bool,
     pub alpha_to_coverage: bool,
     pub alpha_to_one: bool,
-    /// The tests, if they run after the shader. The routine then also counts the samples that pass.
+    /// The tests, if this routine runs them. It then also counts the samples that pass.
     pub late_tests: Option<DepthStencilTests>,
+    /// The attachments, if input attachments must be read from the tile.
+    pub readable: Option<Arc<TileLayout>>,
     pub targets: SmallVec<[ColorTarget; 2]>,
 }
 
@@ -34,6 +37,8 @@ struct FragmentEnvironment<'e, 'b> {
     fragments: &'e Fragments<'b>,
     /// The samples that this invocation stands for.
     samples: &'e [Sample<'b>],
+    /// The same, after the tests if the shader asks for those first.
+    tested: &'e [Sample<'b>],
     /// Where in its pixel the invocation is.
     position: Position<'b>,
     images: EmitImage<'e, 'b>,
@@ -97,7 +102,7 @@ impl<'b> Environment<'b> for FragmentEnvironment<'_, 'b> {
             BuiltIn::SamplePosition => self.position[index],
             BuiltIn::SampleMask => sample_mask(),
             BuiltIn::HelperInvocation => {
-                !self.samples.iter().fold(builder.bool(false), |any, sample| any | sample.covered)
+                !self.tested.iter().fold(builder.bool(false), |any, sample| any | sample.covered)
             }
             BuiltIn::PrimitiveId => triangle.id(),
             BuiltIn::Layer => field!(context(builder), TileContext, layer).load(Type::I32),
@@ -109,7 +114,23 @@ impl<'b> Environment<'b> for FragmentEnvironment<'_, 'b> {
     }
 
     fn image(&mut self, op: &ImageOp, args: &ImageArgs<'b>) -> SmallVec<[Val<'b>; 4]> {
-        (self.images)(op, args)
+        let (texel, &Fragments { builder, samples, .. }) = ((self.images)(op, args), self.fragments);
+        let Some(tile) = self.key.readable.as_ref().filter(|_| op.subpass && op.texel != TexelType::I64) else {
+            return texel;
+        };
+        // Every way of binding an input attachment gives a view, and where that starts says which attachment it is.
+        let start = first_texel(args.image);
+        let addresses = follow(field!(context(builder), TileContext, attachments), Memory::Table);
+        let sample = args.sample.map_or(builder.u32(0), |sample| sample & (samples - 1));
+        let attachments = tile.iter().enumerate().filter_map(|(index, planes)| Some((index, (*planes)?)));
+        attachments.fold(texel, |other, (index, planes)| {
+            let read = || {
+                let channels = texel::decode(planes.format, &self.fragments.load(planes, sample));
+                channels.iter().zip(&other).map(|(channel, like)| channel.bitcast(like.ty().scalar)).collect::<Vals>()
+            };
+            let is_this = addresses.at(index * size_of::<u64>()).load(Type::I64).eq(start);
+            builder.branch(is_this, Hint::None, read, || other.clone())
+        })
     }
 }
 
@@ -126,9 +147,21 @@ pub(super) fn generate<'b>(
             // Emitted here, it serves the inputs in every branch of the shader.
             fragments.triangle.perspective_weights(fragments.at(position));
             let inputs = &shader.interface.inputs;
-            let mut environment = FragmentEnvironment { key, inputs, fragments, samples, position, images };
-            result =
-                shader.emit(builder, &mut environment).map(|outputs| finish(key, fragments, samples, &outputs, passed));
+            let (tests_first, mut tested) = (shader.interface.early_fragment_tests, samples.to_vec());
+            if tests_first {
+                test(key, fragments, &mut tested, Exports::default(), passed);
+            }
+            let mut environment =
+                FragmentEnvironment { key, inputs, fragments, samples, tested: &tested, position, images };
+            result = shader.emit(builder, &mut environment).map(|outputs| {
+                reduce_coverage(key, &mut tested, &outputs);
+                if !tests_first {
+                    let [depth, stencil_reference] =
+                        [BuiltIn::FragDepth, BuiltIn::FragStencilRefEXT].map(|builtin| outputs.builtin(builtin));
+                    test(key, fragments, &mut tested, Exports { depth, stencil_reference }, passed);
+                }
+                write_colors(key, fragments, &tested, &outputs);
+            });
         };
         if !key.sample_shading {
             return shade(&fragments.all_samples(), fragments.centre());
@@ -142,43 +175,54 @@ pub(super) fn generate<'b>(
     result
 }
 
-/// Everything that follows the shader.
-fn finish<'b>(
-    key: &FragmentKey,
-    fragments: &Fragments<'b>,
-    samples: &[Sample<'b>],
-    outputs: &Outputs<'b>,
-    passed: Variable<'b>,
-) {
-    let builder = fragments.builder;
-    let builtin = |wanted| outputs.builtins.iter().find(|&&(builtin, ..)| builtin == wanted).map(|&(.., value)| value);
-    let output = |wanted: Slot| outputs.slots.iter().find(|&&(slot, _)| slot == wanted).map(|&(_, value)| value);
-    let alpha = output(Slot { location: 0, component: 3, index: 0 }).filter(|_| key.alpha_to_coverage);
-    let mut samples = samples.to_vec();
-    for sample in &mut samples {
+impl<'b> Outputs<'b> {
+    fn builtin(&self, wanted: BuiltIn) -> Option<Val<'b>> {
+        self.builtins.iter().find(|&&(builtin, ..)| builtin == wanted).map(|&(.., value)| value)
+    }
+
+    fn slot(&self, wanted: Slot) -> Option<Val<'b>> {
+        self.slots.iter().find(|&&(slot, _)| slot == wanted).map(|&(_, value)| value)
+    }
+}
+
+fn reduce_coverage<'b>(key: &FragmentKey, samples: &mut [Sample<'b>], outputs: &Outputs<'b>) {
+    let alpha = outputs.slot(Slot { location: 0, component: 3, index: 0 }).filter(|_| key.alpha_to_coverage);
+    for sample in samples {
         sample.covered = sample.covered & !outputs.discarded;
-        if let Some(mask) = builtin(BuiltIn::SampleMask) {
+        if let Some(mask) = outputs.builtin(BuiltIn::SampleMask) {
             sample.covered = sample.covered & (mask >> sample.index & 1).ne(0);
         }
         if let Some(alpha) = alpha {
             sample.covered = sample.covered & (alpha.as_float() * key.samples).gt(sample.index.to_f32() + 0.5);
         }
-        if let Some(tests) = &key.late_tests {
-            let position = fragments.at(fragments.sample_position(sample.index));
-            let depth = builtin(BuiltIn::FragDepth).unwrap_or(fragments.triangle.depth(position));
-            sample.covered = tests.run(fragments, *sample, depth);
-            passed.set(passed.get() + sample.covered.ballot().pop_count());
-        }
     }
+}
+
+fn test<'b>(
+    key: &FragmentKey,
+    fragments: &Fragments<'b>,
+    samples: &mut [Sample<'b>],
+    exports: Exports<'b>,
+    passed: Variable<'b>,
+) {
+    let Some(tests) = &key.late_tests else { return };
+    for sample in samples {
+        sample.covered = tests.run(fragments, *sample, exports);
+        passed.set(passed.get() + sample.covered.ballot().pop_count());
+    }
+}
+
+fn write_colors<'b>(key: &FragmentKey, fragments: &Fragments<'b>, samples: &[Sample<'b>], outputs: &Outputs<'b>) {
+    let builder = fragments.builder;
     for target in &key.targets {
         let ty = texel::channel_type(target.planes.format);
         let source = |index| {
-            [0, 1, 2, 3].map(|component| match output(Slot { location: target.location, component, index }) {
+            [0, 1, 2, 3].map(|component| match outputs.slot(Slot { location: target.location, component, index }) {
                 _ if component == 3 && key.alpha_to_one && ty == Type::F32 => builder.f32(1.0),
                 Some(value) => value.bitcast(ty.scalar),
                 None => builder.constant(ty, 0).like(u32::from(component == 3)),
             })
         };
-        pixel::write_color(fragments, target, &samples, [source(0), source(1)]);
+        pixel::write_color(fragments, target, samples, [source(0), source(1)]);
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     format::Numeric,
     routine::{
         geometry::{ClipRules, VertexLayout},
-        pixel::{ColorTarget, Combine, DepthStencilTests, Packing, Planes, StencilFace},
+        pixel::{ColorTarget, Combine, DepthStencilTests, Packing, Planes, StencilFace, is_advanced},
     },
     spirv::{BuiltIn, Interface},
 };
@@ -50,11 +50,13 @@ pub struct Plan {
     pub layout: VertexLayout,
     pub rules: ClipRules,
     pub samples: u32,
+    /// Whether a primitive covers all the samples of a pixel or none, as Bresenham lines do.
+    pub whole_pixels: bool,
     /// The tests that run straight after rasterisation.
     pub early: Option<(Arc<Routine>, Usage)>,
     /// None if the fragment shader would have no effect.
     pub shading: Option<Shading>,
-    /// The tests that must see the depth buffer run after the shader.
+    /// The shading routine runs the tests, and finishes before the next draw starts.
     pub tests_late: bool,
     vertex_stage: Arc<Stage>,
     vertex_routines: [OnceLock<Arc<Routine>>; 2],
@@ -89,6 +91,9 @@ impl Plan {
         let fragment = fragment_stage.map_or(&no_shader, |stage| &stage.shader.interface);
         let has_points =
             state.topology == vk::PrimitiveTopology::POINT_LIST || state.raster.polygon_mode == vk::PolygonMode::POINT;
+        let has_lines = matches!(state.topology, vk::PrimitiveTopology::LINE_LIST | vk::PrimitiveTopology::LINE_STRIP)
+            || (!has_points && state.raster.polygon_mode == vk::PolygonMode::LINE);
+        let whole_pixels = has_lines && state.raster.line_mode == vk::LineRasterizationModeKHR::BRESENHAM;
         let layout = VertexLayout {
             varyings: fragment.inputs.len(),
             clip_distances: vertex.clip_distances as usize,
@@ -102,16 +107,22 @@ impl Plan {
         let tests = depth_stencil_tests(state, tile);
         let kills = fragment.discards || fragment.writes(BuiltIn::SampleMask) || state.multisample.alpha_to_coverage;
         // The sample mask that a shader reads is the coverage before any test.
-        let must_run = fragment.side_effects || (samples > 1 && fragment.reads(BuiltIn::SampleMask));
-        let moves_depth = fragment.writes(BuiltIn::FragDepth) && tests.depth.is_some();
+        let reads_coverage = samples > 1 && fragment.reads(BuiltIn::SampleMask);
+        let reads_tile = fragment.uses_input_attachments && (state.color.ordered_reads || state.depth.ordered_reads);
+        let must_run = fragment.side_effects || reads_coverage || reads_tile;
+        let exports = (fragment.writes(BuiltIn::FragDepth) && tests.depth.is_some())
+            || (fragment.writes(BuiltIn::FragStencilRefEXT) && tests.stencil.is_some());
         let tests_leave_traces = tests.depth_write || tests.writes_stencil() || counting;
         let tests_late = fragment_stage.is_some()
-            && !fragment.early_fragment_tests
-            && (moves_depth || (kills && tests_leave_traces) || (must_run && !tests.is_empty()));
+            && (reads_tile
+                || match fragment.early_fragment_tests {
+                    true => reads_coverage && !tests.is_empty(),
+                    false => exports || (kills && tests_leave_traces) || (must_run && !tests.is_empty()),
+                });
         let early = match tests.depth {
             _ if !tests_late => tests,
             // Depth only moves one way during the draw, so what fails now would also fail later.
-            Some((_, op)) if !moves_depth && !must_run && !tests.writes_stencil() && op != vk::CompareOp::NOT_EQUAL => {
+            Some((_, op)) if !exports && !must_run && !tests.writes_stencil() && op != vk::CompareOp::NOT_EQUAL => {
                 DepthStencilTests { depth: tests.depth, ..DepthStencilTests::default() }
             }
             _ => DepthStencilTests::default(),
@@ -119,6 +130,7 @@ impl Plan {
         let early = (!early.is_empty()).then(|| (runtime.test_routine(early, samples), Usage::of_tests(&early)));
 
         let mut usage = if tests_late { Usage::of_tests(&tests) } else { Usage::default() };
+        (0..ATTACHMENTS).for_each(|attachment| usage.add(attachment, reads_tile && tile[attachment].is_some(), false));
         let mut hides = !kills && !tests_late;
         let mut targets = smallvec::SmallVec::new();
         for (attachment, planes) in tile[..DEPTH].iter().enumerate().filter_map(|(at, planes)| Some((at, (*planes)?))) {
@@ -138,6 +150,7 @@ impl Plan {
                     alpha_to_coverage: state.multisample.alpha_to_coverage,
                     alpha_to_one: state.multisample.alpha_to_one,
                     late_tests: tests_late.then_some(tests),
+                    readable: reads_tile.then(|| Arc::new(*tile)),
                     targets,
                 };
                 let (can_be_hidden, nanoseconds) = (!must_run && !tests_late, super::vector_nanoseconds(&stage.shader));
@@ -152,7 +165,18 @@ impl Plan {
                 }
             });
         let (state, vertex_routines) = (state.clone(), Default::default());
-        Some(Plan { state, layout, rules, samples, early, shading, tests_late, vertex_stage, vertex_routines })
+        Some(Plan {
+            state,
+            layout,
+            rules,
+            samples,
+            whole_pixels,
+            early,
+            shading,
+            tests_late,
+            vertex_stage,
+            vertex_routines,
+        })
     }
 
     pub fn vertex_interface(&self) -> &Interface {
@@ -232,11 +256,12 @@ fn color_target(state: &GraphicsState, fragment: &Interface, attachment: usize, 
     let combine = match blend.equation {
         _ if color.logic_op_enable && (numeric.is_float() || numeric == Numeric::Srgb) => Combine::Replace,
         _ if color.logic_op_enable => Combine::Logic(color.logic_op),
-        equation if blend.enable && !numeric.is_integer() => Combine::Blend([
+        _ if !blend.enable || numeric.is_integer() => Combine::Replace,
+        equation if is_advanced(equation.color_blend_op) => Combine::Advanced(equation.color_blend_op, blend.operands),
+        equation => Combine::Blend([
             (equation.src_color_blend_factor, equation.dst_color_blend_factor, equation.color_blend_op),
             (equation.src_alpha_blend_factor, equation.dst_alpha_blend_factor, equation.alpha_blend_op),
         ]),
-        _ => Combine::Replace,
     };
     let is_written = has_output && color.write_enables >> attachment & 1 != 0 && !blend.write_mask.is_empty();
     is_written.then_some(ColorTarget { planes, location, combine, write_mask: blend.write_mask })

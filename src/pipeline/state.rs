@@ -1,7 +1,7 @@
 //! Everything that a draw depends on besides its buffers and descriptors. A pipeline only presets some of it.
 
 use super::Stage;
-pub use crate::routine::geometry::VertexAttribute;
+pub use crate::routine::{geometry::VertexAttribute, pixel::BlendOperands};
 use ash::vk;
 use std::sync::Arc;
 
@@ -39,6 +39,8 @@ pub struct RasterState {
     /// Without a value, depth is clipped unless it is clamped.
     pub depth_clip: Option<bool>,
     pub negative_one_to_one: bool,
+    /// Whether depth that is not clamped to the viewport's range may also leave the unit range.
+    pub unrestricted_depth: bool,
     pub depth_bias_enable: bool,
     pub depth_bias: DepthBias,
     pub line_width: f32,
@@ -76,6 +78,8 @@ pub struct DepthState {
     pub compare: vk::CompareOp,
     pub bounds_test: bool,
     pub bounds: [f32; 2],
+    /// Whether input attachments show the depth and stencil of earlier fragments without a barrier.
+    pub ordered_reads: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -88,6 +92,8 @@ pub struct ColorState {
     pub logic_op_enable: bool,
     pub logic_op: vk::LogicOp,
     pub constants: [f32; 4],
+    /// Whether input attachments show the colours of earlier fragments without a barrier.
+    pub ordered_reads: bool,
 }
 
 impl Default for ColorState {
@@ -99,6 +105,7 @@ impl Default for ColorState {
             logic_op_enable: false,
             logic_op: vk::LogicOp::COPY,
             constants: [0.0; 4],
+            ordered_reads: false,
         }
     }
 }
@@ -107,5 +114,7 @@ impl Default for ColorState {
 pub struct AttachmentBlend {
     pub enable: bool,
     pub equation: vk::ColorBlendEquationEXT,
+    /// Used if the equation's colour operation is an advanced one.
+    pub operands: BlendOperands,
     pub write_mask: vk::ColorComponentFlags,
 }

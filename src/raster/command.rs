@@ -15,6 +15,8 @@ pub struct Rendering {
     /// Ignored if there is a view mask.
     pub layers: u32,
     pub view_mask: u32,
+    /// Whether an input attachment may be one that is cleared here.
+    pub clears_may_be_read: bool,
     pub colors: [Option<Attachment>; MAX_COLOR_ATTACHMENTS],
     pub depth: Option<Attachment>,
     pub stencil: Option<Attachment>,

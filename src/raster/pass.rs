@@ -62,6 +62,8 @@ pub(super) struct Pass {
     pub layers: u32,
     pub view_mask: u32,
     pub attachments: [Option<Attachment>; ATTACHMENTS],
+    /// Where each attachment starts in its image.
+    pub addresses: [u64; ATTACHMENTS],
     pub layout: TileLayout,
     /// None if there is no attachment.
     pub samples: Option<u32>,
@@ -94,7 +96,8 @@ impl Pass {
             }
         }
         let tiles = if area.is_empty() { Rect::default() } else { area.tiles() };
-        Pass { area, layers, view_mask: rendering.view_mask, attachments, layout, samples, planes, tiles }
+        let addresses = attachments.map(|attachment| attachment.map_or(0, |attachment| attachment.surface.address));
+        Pass { area, layers, view_mask: rendering.view_mask, attachments, addresses, layout, samples, planes, tiles }
     }
 
     pub fn depth_format(&self) -> Option<&'static Format> {
@@ -152,7 +155,7 @@ pub(super) struct Draw {
     pub constants: DrawConstants,
     pub elements: Elements,
     pub scissor: Rect,
-    /// Where triangles may draw: also inside the viewport, which stands in for clipping.
+    /// Where triangles and lines may draw: also inside the viewport, which stands in for clipping.
     pub bounds: Rect,
     pub counter: Option<Arc<AtomicU64>>,
     /// Keeps alive what the constants point at.
@@ -188,6 +191,7 @@ impl Draw {
             viewport,
             depth_range: match state.raster.depth_clamp {
                 true => [min_depth.min(max_depth), min_depth.max(max_depth)],
+                false if state.raster.unrestricted_depth => [f32::NEG_INFINITY, f32::INFINITY],
                 false => [0.0, 1.0],
             },
             depth_bounds: state.depth.bounds,

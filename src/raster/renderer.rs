@@ -48,6 +48,8 @@ pub struct Renderer {
     runtime: Arc<Runtime>,
     arena: Option<Arena>,
     pass: Pass,
+    /// Whether input attachments, which read memory, would miss a clear that only tiles know of.
+    hides_clears: bool,
     plan: Option<Arc<Plan>>,
     counter: Option<Arc<AtomicU64>>,
     works: Vec<Work>,
@@ -69,6 +71,7 @@ impl Renderer {
             runtime,
             arena: None,
             pass: Pass::default(),
+            hides_clears: false,
             plan: None,
             counter: None,
             works: Vec::new(),
@@ -87,6 +90,8 @@ impl Renderer {
     /// The attachments' memory stays alive until the pass ends.
     pub unsafe fn begin(&mut self, rendering: &Rendering) {
         (self.pass, self.plan) = (Pass::new(rendering), None);
+        self.hides_clears =
+            rendering.clears_may_be_read && self.pass.attachments.iter().flatten().any(|it| it.clear.is_some());
         self.settled.clear();
         self.settled.resize_with(self.pass.tile_count(), AtomicU16::default);
     }
@@ -101,6 +106,10 @@ impl Renderer {
     pub unsafe fn draw(&mut self, bound: &DrawState, range: DrawRange) -> Result<()> {
         let state = &bound.state;
         if !self.plan.as_ref().is_some_and(|plan| Arc::ptr_eq(&plan.state, state)) {
+            let stage = state.fragment_stage.as_ref();
+            if self.hides_clears && stage.is_some_and(|stage| stage.shader.interface.uses_input_attachments) {
+                self.flush()?;
+            }
             let samples = self.pass.samples.unwrap_or(state.multisample.samples);
             self.plan =
                 Plan::new(&self.runtime, state, &self.pass.layout, samples, self.counter.is_some()).map(Arc::new);
@@ -172,6 +181,7 @@ impl Renderer {
 
     /// Finishes the work so far, and leaves it in the attachments' memory.
     pub fn flush(&mut self) -> Result<()> {
+        self.hides_clears = false;
         self.finish(false)
     }
 

@@ -222,7 +222,8 @@ impl<'s> SetUp<'s> {
         let slope = if area == 0.0 { 0.0 } else { per_x.max(per_y) };
         let resolution = match format.numeric.is_float() {
             true => f32::from_bits(depths.iter().fold(0, |most, z| most.max(z.to_bits() & 0x7f80_0000))) * f32::EPSILON,
-            false => 1.0 / format.channels[0].ones() as f32,
+            // Interpolation in floats could round a smaller step away.
+            false => (1.0 / format.channels[0].ones() as f32).max(f32::EPSILON),
         };
         let offset = slope * bias.slope + resolution * bias.constant;
         match bias.clamp {
@@ -288,6 +289,8 @@ impl<'s> SetUp<'s> {
                 let Some(whole) = self.facing(whole, &largest, area(&largest)) else { return Ok(()) };
                 corners.iter().zip(corners.iter().cycle().skip(1)).try_for_each(|(&from, &to)| {
                     match self.raster.polygon_mode {
+                        // A corner that clipping made is no vertex.
+                        vk::PolygonMode::POINT if from.weights.iter().any(|weight| weight.fract() != 0.0) => Ok(()),
                         vk::PolygonMode::POINT => self.point(whole, from, false),
                         _ => self.line(whole, from, to),
                     }
@@ -297,8 +300,8 @@ impl<'s> SetUp<'s> {
         }
     }
 
-    fn parallelogram(&mut self, whole: Whole, [a, b, c, d]: [Corner; 4]) -> Result<()> {
-        [[a, b, c], [a, c, d]].into_iter().try_for_each(|half| self.fill(whole, half, area(&half), self.draw.scissor))
+    fn parallelogram(&mut self, whole: Whole, [a, b, c, d]: [Corner; 4], limits: Rect) -> Result<()> {
+        [[a, b, c], [a, c, d]].into_iter().try_for_each(|half| self.fill(whole, half, area(&half), limits))
     }
 
     /// With `own_coordinates`, the weights are the point's coordinates, which leave its one vertex as it is.
@@ -315,7 +318,7 @@ impl<'s> SetUp<'s> {
             weights: if own_coordinates { [s as f32, t as f32] } else { centre.weights },
             ..centre.moved([(2 * s - 1) * half, (2 * t - 1) * half])
         };
-        self.parallelogram(whole, [[0, 0], [1, 0], [1, 1], [0, 1]].map(corner))
+        self.parallelogram(whole, [[0, 0], [1, 0], [1, 1], [0, 1]].map(corner), self.draw.scissor)
     }
 
     fn line(&mut self, whole: Whole, from: Corner, to: Corner) -> Result<()> {
@@ -329,6 +332,10 @@ impl<'s> SetUp<'s> {
             _ => [-y, x].map(|normal| normal * width * SUB_PIXELS / 2.0 / (x * x + y * y).sqrt()),
         };
         let [left, right] = [1.0, -1.0].map(|sign| side.map(|distance| (distance * sign).round() as i32));
-        self.parallelogram(whole, [from.moved(left), to.moved(left), to.moved(right), from.moved(right)])
+        self.parallelogram(
+            whole,
+            [from.moved(left), to.moved(left), to.moved(right), from.moved(right)],
+            self.draw.bounds,
+        )
     }
 }

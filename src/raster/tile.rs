@@ -166,6 +166,7 @@ impl Tile<'_> {
             samples_passed: 0,
             origin: self.origin.map(|pixel| pixel as u32),
             layer: self.layer,
+            attachments: self.scene.pass.addresses.as_ptr(),
         };
         // SAFETY: the routine was planned for this pass's planes and this list, which names the draw's primitives.
         unsafe { routine.run(&mut context, &mut self.worker.scratch) }?;
@@ -187,8 +188,8 @@ impl Tile<'_> {
 
     /// Lists blocks until the primitives or the room run out. Gives the end of the list.
     #[inline(always)]
-    fn cover<S: Simd, const SAMPLES: usize>(&mut self, simd: S, draw: &Draw, cursor: &mut Cursor) -> usize {
-        let samples = sample_lanes(draw.plan.state.multisample.sample_mask, SAMPLES as u32);
+    fn cover<S: Simd, const SAMPLES: usize>(&mut self, simd: S, sample_mask: u32, cursor: &mut Cursor) -> usize {
+        let samples = sample_lanes(sample_mask, SAMPLES as u32);
         let mut end = self.listed;
         while end + TILE_BLOCKS < LIST_BLOCKS {
             if cursor.offsets.is_empty() {
@@ -205,6 +206,17 @@ impl Tile<'_> {
         end
     }
 
+    /// As `cover`, but the centre of a pixel decides for all its samples.
+    #[inline(always)]
+    fn cover_pixels<S: Simd>(&mut self, simd: S, draw: &Draw, cursor: &mut Cursor) -> usize {
+        let samples = sample_lanes(draw.plan.state.multisample.sample_mask, draw.plan.samples);
+        let end = self.cover::<S, 1>(simd, u32::from(samples != [0; 2]), cursor);
+        for block in &mut self.worker.blocks[self.listed..end] {
+            block.coverage = in_samples(block.coverage[0] as u16, samples);
+        }
+        end
+    }
+
     fn draw(&mut self, draw: &Draw, runs: &[Run]) -> Result<()> {
         let (plan, work) = (&draw.plan, runs[0].work);
         let mut cursor = Cursor { runs: runs.iter(), offsets: 0..0 };
@@ -212,12 +224,13 @@ impl Tile<'_> {
             if self.listed + TILE_BLOCKS >= LIST_BLOCKS {
                 self.shade()?;
             }
-            let start = self.listed;
+            let (start, mask) = (self.listed, plan.state.multisample.sample_mask);
             let mut end = dispatch!(Level::new(), simd => match plan.samples {
-                2 => self.cover::<_, 2>(simd, draw, &mut cursor),
-                4 => self.cover::<_, 4>(simd, draw, &mut cursor),
-                8 => self.cover::<_, 8>(simd, draw, &mut cursor),
-                _ => self.cover::<_, 1>(simd, draw, &mut cursor),
+                2.. if plan.whole_pixels => self.cover_pixels(simd, draw, &mut cursor),
+                2 => self.cover::<_, 2>(simd, mask, &mut cursor),
+                4 => self.cover::<_, 4>(simd, mask, &mut cursor),
+                8 => self.cover::<_, 8>(simd, mask, &mut cursor),
+                _ => self.cover::<_, 1>(simd, mask, &mut cursor),
             });
             if let Some((routine, usage)) = plan.early.as_ref().filter(|_| end > start) {
                 self.prepare(*usage);

@@ -96,6 +96,8 @@ pub struct TileContext {
     /// The tile's first pixel.
     pub origin: [u32; 2],
     pub layer: u32,
+    /// For each attachment of the pass, the address of its first texel in the image.
+    pub attachments: *const u64,
 }
 
 /// Sixteen bits for each of eight samples, with a bit for each lane.

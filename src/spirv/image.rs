@@ -14,7 +14,6 @@ use rspirv::spirv::{self, BuiltIn, ExecutionModel, ImageOperands, Op};
 struct Request<'b> {
     op: ImageOp,
     args: ImageArgs<'b>,
-    is_subpass: bool,
 }
 
 fn descriptor<'b>(handle: &[Val<'b>]) -> Address<'b> {
@@ -61,9 +60,15 @@ impl<'b> Request<'b> {
             return invalid("its image has the wrong type");
         }
         args.sampler = is_filtered.then(|| descriptor(&leaves[2..]));
-        let op =
-            ImageOp { action, dim, arrayed: image.arrayed, multisampled: image.multisampled, ..ImageOp::default() };
-        Ok(Request { op, args, is_subpass })
+        let op = ImageOp {
+            action,
+            dim,
+            arrayed: image.arrayed,
+            multisampled: image.multisampled,
+            subpass: is_subpass,
+            ..ImageOp::default()
+        };
+        Ok(Request { op, args })
     }
 
     fn axes(&self) -> usize {
@@ -90,7 +95,7 @@ impl<'b> Translator<'_, 'b> {
 
     fn submit(&mut self, request: &Request<'b>) -> Leaves<'b> {
         self.facts.uses_images = true;
-
+        self.facts.uses_input_attachments |= request.op.subpass;
         self.environment.image(&request.op, &request.args)
     }
 
@@ -208,7 +213,7 @@ impl<'b> Translator<'_, 'b> {
         let count = request.axes() + usize::from(has_layer) + usize::from(op.projective);
         let mut coordinates =
             first_of(count, if is_filtered { self.singles(id)? } else { self.words(id)? }, "coordinates")?;
-        if request.is_subpass {
+        if op.subpass {
             if self.program.model != ExecutionModel::Fragment || op.action != Action::Read {
                 return invalid("an input attachment can only be read, by a fragment shader");
             }

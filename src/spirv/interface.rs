@@ -42,6 +42,7 @@ pub struct Interface {
     pub uses_barriers: bool,
     pub uses_shared_memory: bool,
     pub uses_images: bool,
+    pub uses_input_attachments: bool,
     /// IR instructions, with one for each image instruction.
     pub size: usize,
 }

@@ -60,6 +60,7 @@ pub fn begin(buffer: &mut CommandBuffer, info: &Valid<vk::RenderingInfo>) {
         area: info.render_area,
         layers: info.layer_count,
         view_mask: info.view_mask,
+        clears_may_be_read: true,
         colors: std::array::from_fn(|index| attachment(colors.get(index)?, Aspects::COLOR)),
         depth: pointee!(info.p_depth_attachment).and_then(|depth| attachment(depth, Aspects::DEPTH)),
         stencil: pointee!(info.p_stencil_attachment).and_then(|stencil| attachment(stencil, Aspects::STENCIL)),

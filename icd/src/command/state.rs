@@ -3,7 +3,7 @@
 use super::CommandBuffer;
 use crate::{
     abi::{Array, Result, is_true},
-    pipeline::graphics::{vertex_attribute, write_enables},
+    pipeline::graphics::{blend_operands, vertex_attribute, write_enables},
 };
 use ash::vk::{self, Bool32, StencilFaceFlags};
 use tachylite::pipeline::{AttachmentBlend, DepthBias};
@@ -101,6 +101,13 @@ pub fn blend_equations(
     equations: Array<vk::ColorBlendEquationEXT>,
 ) {
     buffer.set_attachments(first, equations.values(count), |attachment, equation| attachment.equation = equation);
+}
+
+pub fn advanced_blends(buffer: &mut CommandBuffer, first: u32, count: u32, blends: Array<vk::ColorBlendAdvancedEXT>) {
+    buffer.set_attachments(first, blends.values(count), |attachment, blend| {
+        attachment.equation.color_blend_op = blend.advanced_blend_op;
+        attachment.operands = blend_operands([blend.src_premultiplied, blend.dst_premultiplied], blend.blend_overlap);
+    });
 }
 
 pub fn write_masks(buffer: &mut CommandBuffer, first: u32, count: u32, masks: Array<vk::ColorComponentFlags>) {

@@ -115,6 +115,7 @@ features! {
     PhysicalDeviceShaderSubgroupRotateFeaturesKHR {}
     PhysicalDeviceVertexAttributeDivisorFeaturesKHR {}
 
+    PhysicalDeviceBlendOperationAdvancedFeaturesEXT {}
     PhysicalDeviceColorWriteEnableFeaturesEXT {}
     PhysicalDeviceCustomBorderColorFeaturesEXT {}
     PhysicalDeviceDepthClipControlFeaturesEXT {}
@@ -124,7 +125,7 @@ features! {
         extended_dynamic_state3_tessellation_domain_origin, extended_dynamic_state3_rasterization_stream,
         extended_dynamic_state3_conservative_rasterization_mode,
         extended_dynamic_state3_extra_primitive_overestimation_size, extended_dynamic_state3_sample_locations_enable,
-        extended_dynamic_state3_color_blend_advanced, extended_dynamic_state3_line_stipple_enable,
+        extended_dynamic_state3_line_stipple_enable,
         extended_dynamic_state3_viewport_w_scaling_enable, extended_dynamic_state3_viewport_swizzle,
         extended_dynamic_state3_coverage_to_color_enable, extended_dynamic_state3_coverage_to_color_location,
         extended_dynamic_state3_coverage_modulation_mode, extended_dynamic_state3_coverage_modulation_table_enable,
@@ -138,6 +139,7 @@ features! {
     PhysicalDeviceNonSeamlessCubeMapFeaturesEXT {}
     PhysicalDevicePrimitiveTopologyListRestartFeaturesEXT { primitive_topology_patch_list_restart }
     PhysicalDeviceProvokingVertexFeaturesEXT { transform_feedback_preserves_provoking_vertex }
+    PhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT {}
     PhysicalDeviceRobustness2FeaturesEXT {}
     PhysicalDeviceShaderAtomicFloatFeaturesEXT { sparse_image_float32_atomics, sparse_image_float32_atomic_add }
     PhysicalDeviceShaderAtomicFloat2FeaturesEXT {

@@ -152,7 +152,9 @@ fn properties14() -> PhysicalDeviceVulkan14Properties<'static> {
         dynamic_rendering_local_read_depth_stencil_attachments: TRUE,
         dynamic_rendering_local_read_multisampled_attachments: TRUE,
         early_fragment_multisample_coverage_after_sample_counting: TRUE,
+        early_fragment_sample_mask_test_before_sample_counting: TRUE,
         depth_stencil_swizzle_one_support: TRUE,
+        polygon_mode_point_size: TRUE,
         block_texel_view_compatible_multiple_layers: TRUE,
         max_combined_image_sampler_descriptor_count: 1,
         default_robustness_storage_buffers: PipelineRobustnessBufferBehaviorEXT::ROBUST_BUFFER_ACCESS_2,
@@ -333,6 +335,14 @@ fn fill_extensions(out: &mut Valid<PhysicalDeviceProperties2>) {
         max_descriptor_heap_embedded_samplers: 4096,
         sampler_ycbcr_conversion_count: 1,
         ..Default::default()
+    });
+    out.fill(|| {
+        PhysicalDeviceBlendOperationAdvancedPropertiesEXT::default()
+            .advanced_blend_max_color_attachments(limits().max_color_attachments)
+            .advanced_blend_independent_blend(true)
+            .advanced_blend_non_premultiplied_src_color(true)
+            .advanced_blend_non_premultiplied_dst_color(true)
+            .advanced_blend_correlated_overlap(true)
     });
     out.fill(|| {
         PhysicalDeviceCustomBorderColorPropertiesEXT::default()

@@ -3,13 +3,17 @@
 use super::{Context, Pipeline, pieces::Pieces, shader};
 use crate::{
     abi::{Result, Valid, is_true},
+    extensions::Extension,
     image::format_of,
 };
 use ash::vk::{self, DynamicState, GraphicsPipelineLibraryFlagsEXT as Parts, ShaderStageFlags};
 use std::sync::Arc;
 use tachylite::{
     Error,
-    pipeline::{AttachmentBlend, DepthBias, DepthState, GraphicsState, MultisampleState, RasterState, VertexAttribute},
+    pipeline::{
+        AttachmentBlend, BlendOperands, DepthBias, DepthState, GraphicsState, MultisampleState, RasterState,
+        VertexAttribute,
+    },
 };
 
 const ALL_PARTS: Parts = Parts::from_raw(0b1111);
@@ -87,6 +91,10 @@ pub fn write_enables(enables: &[vk::Bool32]) -> u8 {
     !enables.iter().rev().fold(0, |disabled, &enable| disabled << 1 | u8::from(!is_true(enable)))
 }
 
+pub fn blend_operands(premultiplied: [vk::Bool32; 2], overlap: vk::BlendOverlapEXT) -> BlendOperands {
+    BlendOperands { premultiplied: premultiplied.map(is_true), overlap }
+}
+
 impl Reader<'_> {
     fn is_static(&self, states: &[DynamicState]) -> bool {
         !states.iter().any(|state| self.dynamic_states.contains(state))
@@ -132,6 +140,8 @@ impl Reader<'_> {
             self.state.raster = raster_state(raster);
             self.state.raster.discard &= self.is_static(&[DynamicState::RASTERIZER_DISCARD_ENABLE]);
         }
+        self.state.raster.unrestricted_depth =
+            self.context.device.extensions.contains(&Extension::EXT_depth_range_unrestricted);
         let Some(viewports) = (!self.state.raster.discard).then(|| pointee!(info.p_viewport_state)).flatten() else {
             return Ok(());
         };
@@ -201,6 +211,10 @@ impl Reader<'_> {
             compare: info.depth_compare_op,
             bounds_test: is_true(info.depth_bounds_test_enable),
             bounds: [info.min_depth_bounds, info.max_depth_bounds],
+            ordered_reads: info.flags.intersects(
+                vk::PipelineDepthStencilStateCreateFlags::RASTERIZATION_ORDER_ATTACHMENT_DEPTH_ACCESS_EXT
+                    | vk::PipelineDepthStencilStateCreateFlags::RASTERIZATION_ORDER_ATTACHMENT_STENCIL_ACCESS_EXT,
+            ),
         };
         self.state.stencil_test = is_true(info.stencil_test_enable);
         self.state.stencil = [info.front, info.back];
@@ -231,12 +245,19 @@ impl Reader<'_> {
         color.logic_op_enable = is_true(info.logic_op_enable);
         color.logic_op = info.logic_op;
         color.constants = info.blend_constants;
+        color.ordered_reads =
+            info.flags.contains(vk::PipelineColorBlendStateCreateFlags::RASTERIZATION_ORDER_ATTACHMENT_ACCESS_EXT);
         if let Some(enables) = enables {
             color.write_enables = write_enables(field!(enables.p_color_write_enables).values(enables.attachment_count));
         }
         if has_attachments {
             let given = array!(info.p_attachments, attachment_count);
             color.attachments.iter_mut().zip(given).for_each(|(ours, given)| *ours = attachment_blend(given));
+        }
+        if let Some(advanced) = info.next::<vk::PipelineColorBlendAdvancedStateCreateInfoEXT>() {
+            let operands =
+                blend_operands([advanced.src_premultiplied, advanced.dst_premultiplied], advanced.blend_overlap);
+            color.attachments.iter_mut().for_each(|ours| ours.operands = operands);
         }
     }
 }
@@ -253,6 +274,7 @@ fn raster_state(info: &Valid<vk::PipelineRasterizationStateCreateInfo>) -> Raste
         depth_clamp: is_true(info.depth_clamp_enable),
         depth_clip: clip.map(|clip| is_true(clip.depth_clip_enable)),
         negative_one_to_one: false,
+        unrestricted_depth: false,
         depth_bias_enable: is_true(info.depth_bias_enable),
         depth_bias: DepthBias {
             constant: info.depth_bias_constant_factor,
@@ -275,5 +297,10 @@ fn attachment_blend(info: &vk::PipelineColorBlendAttachmentState) -> AttachmentB
         dst_alpha_blend_factor: info.dst_alpha_blend_factor,
         alpha_blend_op: info.alpha_blend_op,
     };
-    AttachmentBlend { enable: is_true(info.blend_enable), equation, write_mask: info.color_write_mask }
+    AttachmentBlend {
+        enable: is_true(info.blend_enable),
+        equation,
+        operands: BlendOperands::default(),
+        write_mask: info.color_write_mask,
+    }
 }

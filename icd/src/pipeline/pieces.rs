@@ -38,6 +38,7 @@ const PIECES: &[Piece] = pieces! {
     }
     PRE_RASTERIZATION_SHADERS {
         [] => vertex_stage,
+        [] => raster.unrestricted_depth,
         [VIEWPORT VIEWPORT_WITH_COUNT] => viewport,
         [SCISSOR SCISSOR_WITH_COUNT] => scissor,
         [RASTERIZER_DISCARD_ENABLE] => raster.discard,
@@ -55,6 +56,7 @@ const PIECES: &[Piece] = pieces! {
     }
     FRAGMENT_SHADER {
         [] => fragment_stage,
+        [] => depth.ordered_reads,
         [] => multisample.min_sample_shading,
         [DEPTH_TEST_ENABLE] => depth.test,
         [DEPTH_WRITE_ENABLE] => depth.write,
@@ -73,10 +75,12 @@ const PIECES: &[Piece] = pieces! {
         [ALPHA_TO_COVERAGE_ENABLE_EXT] => multisample.alpha_to_coverage,
         [ALPHA_TO_ONE_ENABLE_EXT] => multisample.alpha_to_one,
         [COLOR_BLEND_ENABLE_EXT] => color.attachments { enable },
-        [COLOR_BLEND_EQUATION_EXT] => color.attachments { equation },
+        [COLOR_BLEND_EQUATION_EXT COLOR_BLEND_ADVANCED_EXT] => color.attachments { equation },
+        [COLOR_BLEND_ADVANCED_EXT] => color.attachments { operands },
         [COLOR_WRITE_MASK_EXT] => color.attachments { write_mask },
         [COLOR_WRITE_ENABLE_EXT] => color.write_enables,
         [] => color.locations,
+        [] => color.ordered_reads,
         [LOGIC_OP_ENABLE_EXT] => color.logic_op_enable,
         [LOGIC_OP_EXT] => color.logic_op,
         [BLEND_CONSTANTS] => color.constants,

@@ -2,7 +2,7 @@
 
 use super::{Action, Dim, ImageOp, Operands, Plan, Request, TexelType, Vals, view::View};
 use crate::{
-    ir::{Address, Hint, Memory, Val},
+    ir::{Address, Hint, Memory, Type, Val},
     resource::ImageKey,
     routine::texel,
 };
@@ -65,6 +65,13 @@ fn locate<'b>(op: &ImageOp, plan: &Plan, operands: &Operands<'b>) -> (Address<'b
         inside = inside & position(axis).ltu(level.size[axis]);
     }
     (view.texels(memory).plus(offset), inside)
+}
+
+/// Where the view of a descriptor that is not null starts, as an `I64`.
+pub fn first_texel(descriptor: Address) -> Val {
+    let words = descriptor.load_words(Type::I32, 4);
+    let view = View::new(std::array::from_fn(|index| words[index]));
+    view.texels(Memory::Constant).base + view.first_level().offset.zero_extend()
 }
 
 /// The results of an instruction that needs no plan: a query of sizes, levels or samples.

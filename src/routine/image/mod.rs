@@ -15,7 +15,7 @@ mod sample;
 mod view;
 mod ycbcr;
 
-pub use access::query;
+pub use access::{first_texel, query};
 pub use op::{Action, Dim, ImageArgs, ImageOp, Lod, Offsets, TexelType};
 pub use plan::Plan;
 pub use request::{Operands, Request};

@@ -10,6 +10,8 @@ pub struct ImageOp {
     pub dim: Dim,
     pub arrayed: bool,
     pub multisampled: bool,
+    /// Whether it reads an input attachment, at the fragment's own pixel.
+    pub subpass: bool,
     pub texel: TexelType,
     /// Whether [`ImageArgs::reference`] is compared with the texels.
     pub compare: bool,

@@ -1,6 +1,6 @@
 //! Blending, logic operations and write masks.
 
-use super::{Fragments, Planes, Sample};
+use super::{BlendOperands, Fragments, Planes, Sample, advanced_blend};
 use crate::{
     format::{Format, Numeric},
     ir::{Type, Val},
@@ -11,7 +11,7 @@ use crate::{
 };
 use ash::vk::{self, BlendFactor as Factor, BlendOp};
 
-type Color<'b> = [Val<'b>; 4];
+pub(super) type Color<'b> = [Val<'b>; 4];
 
 /// How a colour is combined with what the attachment holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,6 +19,7 @@ pub enum Combine {
     Replace,
     /// The source factor, destination factor and operation, for colour and for alpha.
     Blend([(Factor, Factor, BlendOp); 2]),
+    Advanced(BlendOp, BlendOperands),
     Logic(vk::LogicOp),
 }
 
@@ -62,6 +63,10 @@ pub fn write_color<'b>(
         let mut new: Words = match target.combine {
             Combine::Replace => encoded.clone(),
             Combine::Logic(op) => encoded.iter().zip(&old).map(|(&source, &old)| logic(op, source, old)).collect(),
+            Combine::Advanced(op, operands) => {
+                let (source, destination) = (clamp(format, sources[0]), texel::decode(format, &old));
+                texel::encode(format, advanced_blend::blend(op, operands, source, destination))
+            }
             Combine::Blend(equations) => {
                 let [source, second, constant] = [sources[0], sources[1], constants].map(|color| clamp(format, color));
                 let inputs = BlendInputs { source, second, constant, destination: texel::decode(format, &old) };

@@ -28,6 +28,13 @@ pub struct DepthStencilTests {
     pub depth_write: bool,
 }
 
+/// What a shader gives the tests in place of the usual values.
+#[derive(Clone, Copy, Default)]
+pub struct Exports<'b> {
+    pub depth: Option<Val<'b>>,
+    pub stencil_reference: Option<Val<'b>>,
+}
+
 fn compare<'b>(op: CompareOp, a: Val<'b>, b: Val<'b>) -> Val<'b> {
     match op {
         CompareOp::LESS => a.lt(b),
@@ -66,7 +73,7 @@ impl DepthStencilTests {
     }
 
     /// Tests one sample and updates the attachments. Gives whether it is still covered.
-    pub fn run<'b>(&self, fragments: &Fragments<'b>, mut sample: Sample<'b>, depth: Val<'b>) -> Val<'b> {
+    pub fn run<'b>(&self, fragments: &Fragments<'b>, mut sample: Sample<'b>, exports: Exports<'b>) -> Val<'b> {
         let (builder, draw) = (fragments.builder, fragments.draw);
         if let Some(planes) = self.bounds {
             let [stored, ..] = texel::decode(planes.format, &fragments.load(planes, sample.index));
@@ -75,6 +82,8 @@ impl DepthStencilTests {
         }
         let depth_test = self.depth.map(|(planes, op)| {
             let range = field!(draw, DrawConstants, depth_range).load_words(Type::F32, 2);
+            let position = fragments.at(fragments.sample_position(sample.index));
+            let depth = exports.depth.unwrap_or_else(|| fragments.triangle.depth(position));
             let old = fragments.load(planes, sample.index);
             let new = texel::encode(planes.format, [depth.clamp(range[0], range[1]); 4]);
             let [a, b] =
@@ -83,14 +92,20 @@ impl DepthStencilTests {
             (planes, old, new, passes)
         });
         let depth_passes = depth_test.as_ref().map_or(builder.bool(true), |&(.., passes)| passes);
-        sample.covered = sample.covered & self.run_stencil(fragments, sample, depth_passes) & depth_passes;
+        sample.covered = sample.covered & self.run_stencil(fragments, sample, exports, depth_passes) & depth_passes;
         if let Some((planes, old, new, _)) = depth_test.filter(|_| self.depth_write) {
             fragments.store(planes, sample, &new, Some(&old));
         }
         sample.covered
     }
 
-    fn run_stencil<'b>(&self, fragments: &Fragments<'b>, sample: Sample<'b>, depth_passes: Val<'b>) -> Val<'b> {
+    fn run_stencil<'b>(
+        &self,
+        fragments: &Fragments<'b>,
+        sample: Sample<'b>,
+        exports: Exports<'b>,
+        depth_passes: Val<'b>,
+    ) -> Val<'b> {
         let Some((planes, faces)) = self.stencil else { return fragments.builder.bool(true) };
         let is_back = fragments.triangle.is_back();
         let by_face = |[front, back]: [Val<'b>; 2]| is_back.select(back, front);
@@ -100,6 +115,7 @@ impl DepthStencilTests {
                 .load_words(Type::I32, 3)
         });
         let [reference, compare_mask, write_mask] = [0, 1, 2].map(|word| by_face([values[0][word], values[1][word]]));
+        let reference = exports.stencil_reference.unwrap_or(reference);
         let old = fragments.load(planes, sample.index)[0];
         let passes = by_face(faces.map(|face| compare(face.compare, reference & compare_mask, old & compare_mask)));
         if self.writes_stencil() {
@@ -124,8 +140,7 @@ pub fn test_blocks(builder: &Builder, tests: &DepthStencilTests, samples: u32) {
     for_each_vector(builder, Packing::Blocks, samples, |fragments| {
         let mut coverage = [builder.u64(0); 2];
         for (index, sample) in fragments.all_samples().into_iter().enumerate() {
-            let depth = fragments.triangle.depth(fragments.at(fragments.sample_position(sample.index)));
-            let passed = tests.run(fragments, sample, depth).ballot().zero_extend();
+            let passed = tests.run(fragments, sample, Exports::default()).ballot().zero_extend();
             coverage[index / 4] = coverage[index / 4] | passed << (index as u32 % 4 * 16);
         }
         // The entry is read whole before it, or an earlier one, is overwritten.
