@@ -96,6 +96,12 @@ impl BackEnd {
     }
 
     pub fn compile(&self, program: &Program) -> Code {
+        // A CPU that cannot run AVX-512 can still show that it encodes.
+        #[cfg(target_arch = "x86_64")]
+        if self.compiler.wide.is_some_and(|target| !target.avx512) {
+            let target = crate::jit::wide::Target { avx512: true, fast_gathers: program.size().is_multiple_of(2) };
+            crate::jit::wide::emit(program, target).unwrap_or_else(|error| panic!("{error}\n{program}"));
+        }
         let compile = || self.compiler.compile_lanes("test", program.clone(), self.tier, Instant::now());
         lanes::verify(program).and_then(|()| compile()).unwrap_or_else(|error| panic!("{error}\n{program}"))
     }
@@ -125,7 +131,7 @@ impl BackEnd {
             };
             assert!(expected != self.arena.bytes(), "{name} writes nothing\n{program}");
             if let Some(text) = difference(&expected, &found) {
-                panic!("{program}\n{name}, run {run}: {text}");
+panic!("{program}\n{name}, run {run}: {text}");
             }
         }
     }

@@ -71,8 +71,10 @@ impl Liveness {
         for &target in block.exit.successors() {
             let passed = block.exit.args().iter().copied().zip(self.params[target].iter().copied());
             exit.extend(passed.filter(|&(arg, _)| !function.is_constant(arg)));
-            exit.sort_unstable();
-            exit.dedup_by_key(|&mut (reg, _)| reg);
+            if !block.exit.args().is_empty() {
+                exit.sort_unstable();
+                exit.dedup_by_key(|&mut (reg, _)| reg);
+            }
             let detour = if function.blocks[target].heat() < block.heat() { FAR } else { 0 };
             exit = nearest(&exit, &self.entries[target], detour);
         }
@@ -87,14 +89,19 @@ pub fn distance(distances: &Distances, reg: Reg) -> u32 {
 /// The union, with `extra` added to the distances of `later`.
 fn nearest(sooner: &Distances, later: &Distances, extra: u32) -> Distances {
     let mut union = Vec::with_capacity(sooner.len() + later.len());
-    let mut sooner = sooner.iter().copied().peekable();
+    let mut taken = 0;
     for &(reg, distance) in later {
-        while let Some(entry) = sooner.next_if(|&(other, _)| other < reg) {
-            union.push(entry);
+        while taken < sooner.len() && sooner[taken].0 < reg {
+            union.push(sooner[taken]);
+            taken += 1;
         }
-        let other = sooner.next_if(|&(other, _)| other == reg).map_or(DEAD, |(_, distance)| distance);
-        union.push((reg, (distance + extra).min(other).min(64 * FAR)));
+        let mut distance = (distance + extra).min(64 * FAR);
+        if taken < sooner.len() && sooner[taken].0 == reg {
+            distance = distance.min(sooner[taken].1);
+            taken += 1;
+        }
+        union.push((reg, distance));
     }
-    union.extend(sooner);
+    union.extend_from_slice(&sooner[taken..]);
     union
 }

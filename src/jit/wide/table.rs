@@ -131,7 +131,7 @@ opcodes! { ByIsa, Plain;
     VPSHUFB = VEX_Vpshufb_ymm_ymm_ymmm256 | EVEX_Vpshufb_zmm_k1z_zmm_zmmm512;
     VPERMPS = VEX_Vpermps_ymm_ymm_ymmm256 | EVEX_Vpermps_zmm_k1z_zmm_zmmm512b32;
     VBROADCASTSS = VEX_Vbroadcastss_ymm_m32 | EVEX_Vbroadcastss_zmm_k1z_xmmm32;
-    VPERMILPS = VEX_Vpermilps_ymm_ymmm256_imm8 | EVEX_Vpermilps_zmm_k1z_zmmm512b32_imm8;
+    VPSHUFD = VEX_Vpshufd_ymm_ymmm256_imm8 | EVEX_Vpshufd_zmm_k1z_zmmm512b32_imm8;
     VMOVUPS_HALF = VEX_Vmovups_xmm_xmmm128 | EVEX_Vmovups_ymm_k1z_ymmm256;
     VMOVUPS_128 = VEX_Vmovups_xmm_xmmm128 | EVEX_Vmovups_xmm_k1z_xmmm128;
     VMOVUPS_STORE = VEX_Vmovups_ymmm256_ymm | EVEX_Vmovups_zmmm512_k1z_zmm;

@@ -60,7 +60,9 @@ impl Allocator<'_> {
                         instruction.set_memory_index(index.named(view));
                     }
                     instruction.set_memory_displacement64(i64::from(address.displacement) as u64);
-                    instruction.set_memory_displ_size(u32::from(address.displacement != 0));
+                    // Bochs, in which AVX-512 is tested, scales this instruction's short displacement wrongly.
+                    let long = opcode.code == Code::EVEX_Vpinsrb_xmm_xmm_r32m8_imm8;
+                    instruction.set_memory_displ_size(u32::from(address.displacement != 0) * if long { 8 } else { 1 });
                 }
                 Operand::Immediate(value) => {
                     kind = opcode.immediate;

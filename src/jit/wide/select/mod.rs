@@ -19,7 +19,7 @@ mod vector;
 
 use super::machine::{Block, Class, Exit, Function, Reg, Target};
 use super::table::*;
-use crate::ir::{Conversion, LANES, MachineOp, PureOp, Scalar, Type, Value};
+use crate::ir::{Conversion, LANES, MachineOp, PureOp, Scalar, Type, Value, eval::eval};
 use crate::lanes::{BlockId, LaneInst, LaneOp, Program, Terminator};
 use builder::Builder;
 use mask::Mask;
@@ -224,6 +224,9 @@ impl<'a> Selector<'a> {
         {
             return reg.into();
         }
+        if let Some(parts) = self.fold(op, args, ty) {
+            return parts.into();
+        }
         let lowered = match op {
             PureOp::Compare(op) => self.compare(op, is_wide(from), self.vector(args[0]), self.vector(args[1])).into(),
             _ if from == Scalar::Bool => self.mask_logic(op, args).into(),
@@ -240,6 +243,26 @@ impl<'a> Selector<'a> {
             }
         };
         if ty.vector { lowered } else { self.uniform(ty.scalar, lowered) }
+    }
+
+    /// Arithmetic on lane numbers gives constants that the lane IR cannot express.
+    fn fold(&self, op: PureOp, args: &[Value], ty: Type) -> Option<Parts> {
+        let is_constant = |&arg: &Value| {
+            self.ty(arg).scalar.bits() == 32
+                && (self.known(arg).is_some()
+                    || self.values[arg.index()].parts[..self.part_count(false)]
+                        .iter()
+                        .all(|&part| self.pattern(part).is_some()))
+        };
+        (ty.vector && ty.scalar.bits() == 32 && args.iter().all(is_constant)).then(|| {
+            self.parts(false, |part| {
+                let patterns: Vec<_> = args.iter().filter_map(|&arg| self.pattern(self.vector(arg)[part])).collect();
+                self.word_table(|lane| {
+                    let bits: SmallVec<[u64; 3]> = patterns.iter().map(|words| words[lane].into()).collect();
+                    eval(op, self.ty(args[0]).scalar, ty.scalar, &bits) as u32
+                })
+            })
+        })
     }
 
     /// The scalar that fills the first part of a vector.

@@ -27,13 +27,13 @@ impl Selector<'_> {
         })
     }
 
-    pub(super) fn immediate(&self, wide: bool, reg: Reg) -> Option<i32> {
+    fn immediate(&self, wide: bool, reg: Reg) -> Option<i32> {
         self.bits(reg).and_then(|bits| if wide { i32::try_from(bits as i64).ok() } else { Some(bits as i32) })
     }
 
     fn scalar_binary(&self, op: BinaryOp, wide: bool, a: Reg, b: Reg) -> Option<Reg> {
         use BinaryOp::*;
-        let swap = matches!(op, Add | Mul | And | Or | Xor) && self.bits(a).is_some();
+        let swap = matches!(op, Add | Mul | And | Or | Xor | MinU | MinS | MaxU | MaxS) && self.bits(a).is_some();
         let (a, b) = if swap { (b, a) } else { (a, b) };
         let either =
             |opcode: &'static ByWidth, with_immediate: &'static ByWidth, immediate: Option<i32>| match immediate {
@@ -43,17 +43,15 @@ impl Selector<'_> {
         let immediate = self.immediate(wide, b);
         let count = self.bits(b).map(|bits| (bits % (32 << u32::from(wide))) as i32);
         let high_half = |a: Reg, b: Reg| self.op(SHR_IMM.of(true), (self.op(IMUL.of(true), (a, b)), 32));
-        let extreme = |condition| {
-            self.feed(CMP.of(wide), (a, b));
-            self.pick(condition, wide, a, b)
+        let replaced_if = |condition| {
+            self.feed_comparison(wide, a, b);
+            self.pick(condition, wide, b, a)
         };
         Some(match op {
-            Add => match immediate {
-                Some(displacement) => {
-                    self.op(LEA.of(wide), (Address { base: a, index: None, displacement, ordered: false },))
-                }
-                None => self.op(ADD.of(wide), (a, b)),
-            },
+            Add => {
+                let (index, displacement) = (immediate.is_none().then_some(b), immediate.unwrap_or(0));
+                self.op(LEA.of(wide), (Address { base: a, index, displacement, ordered: false },))
+            }
             Sub => either(&SUB, &SUB_IMM, immediate),
             Mul => either(&IMUL, &IMUL_IMM, immediate),
             And => either(&AND, &AND_IMM, immediate),
@@ -64,10 +62,10 @@ impl Selector<'_> {
             ShrS => either(&SARX, &SAR_IMM, count),
             MulHighU => high_half(a, b),
             MulHighS => high_half(self.op(&MOVSXD, (a,)), self.op(&MOVSXD, (b,))),
-            MinU => extreme(Condition::Below),
-            MinS => extreme(Condition::Less),
-            MaxU => extreme(Condition::Above),
-            MaxS => extreme(Condition::Greater),
+            MinU => replaced_if(Condition::Above),
+            MinS => replaced_if(Condition::Greater),
+            MaxU => replaced_if(Condition::Below),
+            MaxS => replaced_if(Condition::Less),
             DivU | DivS => self.scalar_quotient(op == DivS, wide, a, b),
             RemU | RemS => {
                 let product = self.op(IMUL.of(wide), (self.scalar_quotient(op == RemS, wide, a, b), b));
@@ -122,11 +120,15 @@ impl Selector<'_> {
         };
         let (wide, a, b) = (is_wide(self.ty(args[0]).scalar), self.scalar(args[0]), self.scalar(args[1]));
         let (a, b, condition) = if self.bits(a).is_some() { (b, a, condition.swapped()) } else { (a, b, condition) };
+        self.feed_comparison(wide, a, b);
+        condition
+    }
+
+    fn feed_comparison(&self, wide: bool, a: Reg, b: Reg) {
         match self.immediate(wide, b) {
             Some(value) => self.feed(CMP_IMM.of(wide), (a, value)),
             None => self.feed(CMP.of(wide), (a, b)),
         }
-        condition
     }
 
     /// Sets the flags for the next instruction, and gives their state for a true `value`.

@@ -49,7 +49,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn shuffle_within(&self, a: Reg, words: [usize; 4]) -> Reg {
-        self.op(&VPERMILPS, (a, selection(words)))
+        self.op(&VPSHUFD, (a, selection(words)))
     }
 
     /// Moves the low `size` bytes of each word to the start of their block.
