@@ -55,12 +55,14 @@ fn frexp(x: Val<'_>) -> (Val<'_>, Val<'_>) {
     (is_plain.select(with_sign_of(significand, x), x), is_plain.select(exponent, 0))
 }
 
-/// In two steps, since one power of two cannot span the range.
+/// In three steps, since two powers of two cannot span the range. The largest comes last, so that only it rounds.
 fn ldexp<'b>(x: Val<'b>, exponent: Val<'b>) -> Val<'b> {
     let (fraction, bias) = float_layout(x);
-    let exponent = exponent.clamp(2 - 2 * bias, 2 * bias);
+    let normal = |part: Val<'b>| part.clamp(1 - bias, bias);
+    let last = normal(exponent);
+    let middle = normal(exponent - last);
     let power = |part: Val<'b>| (Number::U32.resize(part + bias, false, x.to_bits().ty()) << fraction).as_float();
-    x * power(exponent.sar(1)) * power(exponent - exponent.sar(1))
+    x * power(normal(exponent - last - middle)) * power(middle) * power(last)
 }
 
 /// The functions that exist only for halves and singles.

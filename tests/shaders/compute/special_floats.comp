@@ -13,4 +13,5 @@ void main() {
     vec2 zeros = uintBitsToFloat(words().zw << 31);
     put(min(zeros.x, zeros.y)); put(max(zeros.x, zeros.y)); put(clamp(zeros.x, zeros.y, 1.0));
     put(sign(uintBitsToFloat(words().y | 0x7fc00000))); put(float(degrees(float16_t(words().x & 255))));
+    put(ldexp(uintBitsToFloat(0x7e800000 | words().x & 0x7fffff), -240 - int(words().y & 63)));
 }

@@ -7,6 +7,7 @@ use crate::prelude::*;
 cases! { special_floats, float_atomics, wide_texels, workgroup_layouts }
 
 /// Halves keep every bit when they are only moved, and -0 is below +0 where the shader asks for that.
+#[rustfmt::skip]
 fn special_floats(t: &Case) -> Result<()> {
     let mut inputs = probe::integers();
     (inputs[64][0], inputs[65][0], inputs[66][0]) = (0x7c01_fdff, 0x7e00_7c00, 0x03f0_8001);
@@ -14,7 +15,11 @@ fn special_floats(t: &Case) -> Result<()> {
         let [halves, swap, a, b] = inputs[i];
         let sign_of_nan = 0f32;
         let degrees = half::f16::from_f32(f32::from(halves as u8) * 57.28125).to_f32();
-        expect![halves.rotate_left(swap % 2 * 16), (a | b) << 31, (a & b) << 31, (a & b) << 31, sign_of_nan, degrees]
+        let tiny = f64::from(f32::from_bits(0x7e80_0000 | halves & 0x7f_ffff)) * 2f64.powi(-240 - (swap & 63) as i32);
+        expect![
+            halves.rotate_left(swap % 2 * 16), (a | b) << 31, (a & b) << 31, (a & b) << 31, sign_of_nan, degrees,
+            tiny as f32,
+        ]
     })
 }
 
