@@ -52,6 +52,18 @@ pub fn run(path: &str, body: impl FnOnce(&Case) -> Result<()>) -> Result<()> {
     let name = env::var(DEVICE).ok();
     let entry = if name.is_some() { loader()? } else { tachylite_icd::entry() };
     let extensions = vec![
+        Extension { name: ash::ext::depth_range_unrestricted::NAME, features: None },
+        Extension { name: ash::ext::shader_stencil_export::NAME, features: None },
+        Extension::with_features::<vk::PhysicalDeviceBlendOperationAdvancedFeaturesEXT>(
+            ash::ext::blend_operation_advanced::NAME,
+        ),
+        Extension::with_features::<vk::PhysicalDeviceDynamicRenderingLocalReadFeaturesKHR>(
+            ash::khr::dynamic_rendering_local_read::NAME,
+        ),
+        Extension::with_features::<vk::PhysicalDeviceLineRasterizationFeaturesKHR>(ash::khr::line_rasterization::NAME),
+        Extension::with_features::<vk::PhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT>(
+            ash::ext::rasterization_order_attachment_access::NAME,
+        ),
         Extension::with_features::<vk::PhysicalDeviceRobustness2FeaturesEXT>(ash::ext::robustness2::NAME),
         Extension::with_features::<vk::PhysicalDeviceMutableDescriptorTypeFeaturesEXT>(
             ash::ext::mutable_descriptor_type::NAME,

@@ -131,7 +131,7 @@ impl BackEnd {
             };
             assert!(expected != self.arena.bytes(), "{name} writes nothing\n{program}");
             if let Some(text) = difference(&expected, &found) {
-panic!("{program}\n{name}, run {run}: {text}");
+                panic!("{program}\n{name}, run {run}: {text}");
             }
         }
     }

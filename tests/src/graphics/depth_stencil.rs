@@ -13,6 +13,7 @@ cases! {
     written_by_the_shader,
     clamp_and_range,
     bias,
+    least_bias,
     stencil_s8 = |t| stencil(t, Format::S8_UINT, 0..2),
     stencil_d24_s8 = |t| stencil(t, Format::D24_UNORM_S8_UINT, 0..4),
     stencil_d32_s8 = |t| stencil(t, Format::D32_SFLOAT_S8_UINT, 4..8),
@@ -117,6 +118,20 @@ fn bias(t: &Case) -> Result<()> {
     })?;
     rasterise(&triangles, |at| expected[at.index()] = at.depth() + rows[at.pixel.y as usize / 33][3]);
     check_depths(t, &depth, &expected)
+}
+
+/// One unit of bias always changes the stored depth.
+fn least_bias(t: &Case) -> Result<()> {
+    let corners = [(0.0, 0.0, 0.3), (120.0, 0.0, 0.9), (0.0, 96.0, 0.3)];
+    let triangles = [corners.map(|(x, y, depth)| Corner::at(vec2(x, y), depth, Vec4::ONE))];
+    for format in [Format::D16_UNORM, Format::X8_D24_UNORM_PACK32] {
+        let (image, _, target) = with_depth(t, format, 1.0)?;
+        let first = t.flat().depth(CompareOp::LESS, true).blend(Default::default()).build(&target)?;
+        let second = t.flat().depth(CompareOp::GREATER, false).depth_bias(1.0, 0.0).build(&target)?;
+        t.pass(&target, &triangles, |cmd| _ = cmd.bind(&first).draw(0..3, 0..1).bind(&second).draw(0..3, 0..1))?;
+        t.shows(&format!("{format:?}"), &image, &paint_flat(&triangles), Tolerance::EXACT)?;
+    }
+    Ok(())
 }
 
 fn apply(op: StencilOp, value: u8, reference: u8) -> u8 {

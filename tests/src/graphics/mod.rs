@@ -3,6 +3,7 @@
 mod blending;
 mod clipping;
 mod depth_stencil;
+mod extensions;
 mod formats;
 mod fragments;
 mod model;

@@ -8,6 +8,8 @@ cases! {
     resolve_8x = |t| resolve(t, 8),
     sample_shading,
     masks,
+    mask_before_early_tests,
+    bresenham_lines,
 }
 
 fn locations(samples: u32) -> impl Iterator<Item = Vec2> {
@@ -93,4 +95,36 @@ fn masks(t: &Case) -> Result<()> {
         let color = fragment.flat().with_z(f32::from(covered[&key(fragment)]) / 4.0).with_w(1.0);
         ((fragment.pixel.x / 8) >> sample & 1 == 1 && fragment.pixel.y & 8 != 0).then_some(color)
     })
+}
+
+/// The first triangle hides some samples of the pixels along its edges, but the second still counts four in each.
+fn mask_before_early_tests(t: &Case) -> Result<()> {
+    let triangle = |corners: [(f32, f32); 3], depth| corners.map(|(x, y)| Corner::at(vec2(x, y), depth, Vec4::ONE));
+    let near = triangle([(2.0, 1.0), (70.0, 30.0), (9.0, 80.0)], 0.25);
+    let far = triangle([(0.0, 0.0), (VIEWPORT, 0.0), (0.0, VIEWPORT)], 0.5);
+    let (color, depth, image) = (t.canvas(RGBA8, 4)?, t.canvas(Format::D16_UNORM, 4)?, t.canvas(RGBA8, 1)?);
+    let target = Target::new([color.cleared([0.0; 4]).resolve(&image)]).depth(depth.cleared_depth(1.0, 0));
+    let first = t.flat().depth(CompareOp::LESS, true).build(&target)?;
+    let second = t.shaded(shader!("graphics/early_mask.frag")).depth(CompareOp::LESS, true).build(&target)?;
+    t.pass(&target, &[near, far], |cmd| {
+        cmd.scissor(vk::Extent2D { width: 60, height: 60 }.into());
+        cmd.bind(&first).draw(0..3, 0..1).bind(&second).draw(3..6, 0..1);
+    })?;
+    let model = (0..PIXELS as u32).map(|index| Vec4::splat((index % WIDTH < 60 && index / WIDTH < 60).into()));
+    t.shows("", &image, &Vec::from_iter(model), Tolerance::EXACT)
+}
+
+/// They cover the same whole pixels with any number of samples.
+fn bresenham_lines(t: &Case) -> Result<()> {
+    if !t.has(t.has_extension(ash::khr::line_rasterization::NAME), "line rasterisation modes") {
+        return Ok(());
+    }
+    let mut mode = vk::PipelineRasterizationLineStateCreateInfoKHR::default()
+        .line_rasterization_mode(vk::LineRasterizationModeKHR::BRESENHAM);
+    let pipeline = t.flat().topology(Topology::LINE_LIST).with(|b| b.raster = b.raster.push_next(&mut mode));
+    let (ends, image) = (random_triangles(5, 20, 40), t.canvas(RGBA8, 1)?);
+    t.draw(&Target::new([t.canvas(RGBA8, 4)?.cleared([0.0; 4]).resolve(&image)]), &pipeline, &ends)?;
+    let single = t.render(&pipeline, &ends)?.read::<u32>()?;
+    ensure!(single.iter().any(|&pixel| pixel != 0), "nothing was drawn");
+    t.exactly("", &image.read()?, &single)
 }

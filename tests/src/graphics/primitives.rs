@@ -14,6 +14,8 @@ cases! {
     points,
     straight_lines,
     slanted_lines,
+    wide_lines_stay_in_the_viewport,
+    clipping_adds_no_points,
 }
 
 fn fill_rule(t: &Case) -> Result<()> {
@@ -184,4 +186,20 @@ fn slanted_lines(t: &Case) -> Result<()> {
     let ends = [(); 12].map(|()| vec2(rng.f32() * 120.0, rng.f32() * 95.0) + 2.0);
     check_lines(t, Topology::LINE_LIST, 1.0, &ends, EDGES)?;
     check_lines(t, Topology::LINE_STRIP, 2.5, &ends, EDGES)
+}
+
+fn wide_lines_stay_in_the_viewport(t: &Case) -> Result<()> {
+    let (ends, (image, target)) = ([0.0, VIEWPORT].map(|x| Corner::at(vec2(x, 64.0), 0.5, Vec4::ONE)), t.blank()?);
+    let pipeline = t.flat().topology(Topology::LINE_LIST).with(|b| b.raster.line_width = 8.0).build(&target)?;
+    t.pass(&target, &ends, |cmd| _ = cmd.viewport(viewport().y(10.0).height(4.0)).bind(&pipeline).draw(0..2, 0..1))?;
+    let model = (0..PIXELS as u32).map(|index| Vec4::splat((10..14).contains(&(index / WIDTH)).into()));
+    t.shows("", &image, &Vec::from_iter(model), Tolerance::EXACT)
+}
+
+fn clipping_adds_no_points(t: &Case) -> Result<()> {
+    let corners = [(-64.0, -64.0), (448.0, -64.0), (-64.0, 448.0)];
+    let corners = corners.map(|(x, y)| Corner::at(vec2(x, y), 0.5, Vec4::splat(4.0)));
+    let pipeline = t.corners(shader!("graphics/points.vert"), shader!("graphics/points.frag"));
+    let image = t.render(&pipeline.with(|b| b.raster.polygon_mode = vk::PolygonMode::POINT), &corners)?;
+    t.shows("", &image, &vec![Vec4::ZERO; PIXELS], Tolerance::EXACT)
 }
