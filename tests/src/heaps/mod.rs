@@ -4,6 +4,7 @@
 mod example;
 mod glsl;
 mod hlsl;
+mod root_signature;
 
 use crate::prelude::*;
 
