@@ -71,7 +71,6 @@ pub fn create_conversion(
         narrow: info.ycbcr_range == vk::SamplerYcbcrRange::ITU_NARROW,
         cosited: [info.x_chroma_offset, info.y_chroma_offset].map(|place| place == vk::ChromaLocation::COSITED_EVEN),
         linear_chroma: info.chroma_filter != vk::Filter::NEAREST,
-        explicit: is_true(info.force_explicit_reconstruction),
     };
     create(out, Conversion { ycbcr, components: info.components })
 }

@@ -66,8 +66,7 @@ impl Format {
         let chroma = Flags::MIDPOINT_CHROMA_SAMPLES
             | Flags::COSITED_CHROMA_SAMPLES
             | Flags::SAMPLED_IMAGE_YCBCR_CONVERSION_LINEAR_FILTER
-            | Flags::SAMPLED_IMAGE_YCBCR_CONVERSION_SEPARATE_RECONSTRUCTION_FILTER
-            | Flags::SAMPLED_IMAGE_YCBCR_CONVERSION_CHROMA_RECONSTRUCTION_EXPLICIT_FORCEABLE;
+            | Flags::SAMPLED_IMAGE_YCBCR_CONVERSION_SEPARATE_RECONSTRUCTION_FILTER;
         let drawing = Flags::COLOR_ATTACHMENT | when(!self.is_integer(), Flags::COLOR_ATTACHMENT_BLEND);
         // Two signed bits hold only -1, 0 and 1, so the least error in a blit's filter could change all of alpha.
         let is_coarse = self.numeric == Numeric::Snorm && self.channels[3].bits == 2;

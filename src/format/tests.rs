@@ -61,6 +61,10 @@ fn features_follow_the_kind_of_format() {
     assert!(has(F::D32_SFLOAT_S8_UINT, Flags::SAMPLED_IMAGE_FILTER_LINEAR));
     assert!(has(F::BC7_SRGB_BLOCK, Flags::BLIT_SRC) && !has(F::BC7_SRGB_BLOCK, Flags::BLIT_DST));
     assert!(!has(F::R8_UINT, Flags::SAMPLED_IMAGE_FILTER_LINEAR) && !has(F::R8G8B8_UNORM, Flags::STORAGE_IMAGE));
+    assert!(has(F::A2R10G10B10_SNORM_PACK32, Flags::BLIT_SRC) && !has(F::A2R10G10B10_SNORM_PACK32, Flags::BLIT_DST));
+    let has_linear = |format, flags| Format::known(format).features().linear.contains(flags);
+    assert!(has_linear(F::D16_UNORM, Flags::SAMPLED_IMAGE) && has_linear(F::BC7_SRGB_BLOCK, Flags::TRANSFER_DST));
+    assert!(!has_linear(F::BC7_SRGB_BLOCK, Flags::SAMPLED_IMAGE));
     let scaled = Features { buffer: Flags::VERTEX_BUFFER, ..Features::default() };
     assert_eq!(Format::known(F::R16G16_SSCALED).features(), scaled);
 }

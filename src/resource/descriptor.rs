@@ -111,13 +111,13 @@ impl ImageKey {
     pub const WORD: usize = 2;
     pub const IDENTITY: [vk::ComponentSwizzle; 4] =
         [vk::ComponentSwizzle::R, vk::ComponentSwizzle::G, vk::ComponentSwizzle::B, vk::ComponentSwizzle::A];
-    const WIDTHS: [u32; 7] = [8, 3, 3, 3, 3, 3, 7];
+    const WIDTHS: [u32; 7] = [8, 3, 3, 3, 3, 3, 6];
 
     fn pack(self) -> u32 {
         let [r, g, b, a] = self.swizzle.map(|source| source.as_raw() as u32);
-        let YcbcrConversion { model, narrow, cosited: [x, y], linear_chroma, explicit } = self.ycbcr;
-        let flags = [self.mipmapped, self.marks_writes, narrow, x, y, linear_chroma, explicit].map(u32::from);
-        pack(Self::WIDTHS, [self.format.id().into(), r, g, b, a, model.as_raw() as u32, pack([1; 7], flags)])
+        let YcbcrConversion { model, narrow, cosited: [x, y], linear_chroma } = self.ycbcr;
+        let flags = [self.mipmapped, self.marks_writes, narrow, x, y, linear_chroma].map(u32::from);
+        pack(Self::WIDTHS, [self.format.id().into(), r, g, b, a, model.as_raw() as u32, pack([1; 6], flags)])
     }
 
     /// None for the null descriptor, and for bits that name no format.
@@ -125,10 +125,9 @@ impl ImageKey {
         let [format, swizzle @ .., model, flags] = unpack(Self::WIDTHS, word);
         let format = Format::all().get(format as usize).filter(|_| word != 0)?;
         let swizzle = swizzle.map(|source| vk::ComponentSwizzle::from_raw(source as i32));
-        let [mipmapped, marks_writes, narrow, x, y, linear_chroma, explicit] =
-            unpack([1; 7], flags).map(|bit| bit != 0);
+        let [mipmapped, marks_writes, narrow, x, y, linear_chroma] = unpack([1; 6], flags).map(|bit| bit != 0);
         let model = vk::SamplerYcbcrModelConversion::from_raw(model as i32);
-        let ycbcr = YcbcrConversion { model, narrow, cosited: [x, y], linear_chroma, explicit };
+        let ycbcr = YcbcrConversion { model, narrow, cosited: [x, y], linear_chroma };
         Some(ImageKey { format, swizzle, mipmapped, marks_writes, ycbcr })
     }
 }

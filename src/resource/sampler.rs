@@ -45,8 +45,6 @@ pub struct YcbcrConversion {
     /// Whether chroma lies at the even texels rather than between two, across and down.
     pub cosited: [bool; 2],
     pub linear_chroma: bool,
-    /// Whether chroma is rebuilt for each texel before filtering.
-    pub explicit: bool,
 }
 
 /// Generated code reads this. The pages that are never written cost nothing.

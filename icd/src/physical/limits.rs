@@ -110,7 +110,7 @@ pub fn limits() -> vk::PhysicalDeviceLimits {
         timestamp_period: 1.0,
         max_clip_distances: MAX_DISTANCES,
         max_cull_distances: MAX_DISTANCES,
-        max_combined_clip_and_cull_distances: MAX_DISTANCES,
+        max_combined_clip_and_cull_distances: 2 * MAX_DISTANCES,
         discrete_queue_priorities: 2,
         point_size_range: [1.0, MAX_POINT_SIZE],
         line_width_range: [1.0, MAX_LINE_WIDTH],

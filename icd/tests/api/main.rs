@@ -5,6 +5,7 @@
 
 mod descriptors;
 mod discovery;
+mod images;
 mod objects;
 mod pipelines;
 mod render_passes;

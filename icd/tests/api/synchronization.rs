@@ -1,7 +1,8 @@
 //! The order of work between the host and the queue.
 
-use super::device;
-use ash::vk;
+use super::{device, device_with};
+use ash::{khr::external_semaphore_fd, vk};
+use tachylite_kit::Device;
 
 const BRIEFLY: u64 = 2_000_000;
 
@@ -75,5 +76,46 @@ fn timestamps_rise_and_are_copied() {
         assert_eq!((results[0][1], results[1][1], results[2]), (1, 1, [1, 0]));
         assert_eq!(copy.read::<[u64; 2]>(), results);
         raw.destroy_query_pool(pool, None);
+    }
+}
+
+#[test]
+fn a_shared_binary_semaphore_orders_two_devices_and_each_wait_resets_it() {
+    let [giver, taker] = [(); 2].map(|()| device_with(&[external_semaphore_fd::NAME]));
+    let api = |device: &Device| external_semaphore_fd::Device::new(device.instance(), device.raw());
+    let kind = vk::ExternalSemaphoreHandleTypeFlags::OPAQUE_FD;
+    unsafe {
+        let mut export = vk::ExportSemaphoreCreateInfo::default().handle_types(kind);
+        let given =
+            giver.raw().create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut export), None).unwrap();
+        let taken = taker.raw().create_semaphore(&Default::default(), None).unwrap();
+        let import = vk::ImportSemaphoreFdInfoKHR::default().semaphore(taken).handle_type(kind);
+        assert_eq!(api(&taker).import_semaphore_fd(&import.fd(-1)), Err(vk::Result::ERROR_INVALID_EXTERNAL_HANDLE));
+        let fd = api(&giver).get_semaphore_fd(&vk::SemaphoreGetFdInfoKHR::default().semaphore(given).handle_type(kind));
+        api(&taker).import_semaphore_fd(&import.fd(fd.unwrap())).unwrap();
+
+        // An event holds each signal back.
+        let event = giver.raw().create_event(&Default::default(), None).unwrap();
+        let hold =
+            giver.record(|cmd| giver.raw().cmd_wait_events2(cmd.raw(), &[event], &[Default::default()])).unwrap();
+        let hold = [vk::CommandBufferSubmitInfo::default().command_buffer(hold.raw())];
+        let fence = taker.raw().create_fence(&Default::default(), None).unwrap();
+        let [signal, wait] = [given, taken].map(|semaphore| [vk::SemaphoreSubmitInfo::default().semaphore(semaphore)]);
+        for _ in 0..2 {
+            let first = vk::SubmitInfo2::default().command_buffer_infos(&hold).signal_semaphore_infos(&signal);
+            giver.raw().queue_submit2(*giver.queue(), &[first], vk::Fence::null()).unwrap();
+            let second = vk::SubmitInfo2::default().wait_semaphore_infos(&wait);
+            taker.raw().queue_submit2(*taker.queue(), &[second], fence).unwrap();
+            assert_eq!(taker.raw().wait_for_fences(&[fence], true, BRIEFLY), Err(vk::Result::TIMEOUT));
+            giver.raw().set_event(event).unwrap();
+            taker.raw().wait_for_fences(&[fence], true, u64::MAX).unwrap();
+            giver.raw().device_wait_idle().unwrap();
+            giver.raw().reset_event(event).unwrap();
+            taker.raw().reset_fences(&[fence]).unwrap();
+        }
+        giver.raw().destroy_event(event, None);
+        giver.raw().destroy_semaphore(given, None);
+        taker.raw().destroy_fence(fence, None);
+        taker.raw().destroy_semaphore(taken, None);
     }
 }

@@ -1,12 +1,6 @@
 //! Sampling through a YCbCr conversion. Each plane is sampled as a plain image, and the results become one colour.
 
-use super::{
-    ImageOp, Lod, Offsets, Operands, Plan, Vals,
-    axis::{Axis, ONE},
-    lod::Detail,
-    sample,
-    view::View,
-};
+use super::{ImageOp, Lod, Offsets, Operands, Plan, Vals, sample, view::View};
 use crate::{
     format::{Class, Format},
     ir::Val,
@@ -72,13 +66,20 @@ impl<'b> Planes<'_, 'b> {
         }
     }
 
-    /// At a place that is counted in texels of luma.
-    fn chroma_at(&self, place: [Val<'b>; 2]) -> [Val<'b>; 2] {
-        let linear = self.conversion.linear_chroma;
-        let position = (0..2).map(|axis| match self.format.subsampling()[axis] {
-            1 => place[axis],
-            _ if self.conversion.cosited[axis] && (linear || !self.conversion.explicit) => (place[axis] + 0.5) * 0.5,
-            _ => place[axis] * 0.5,
+    /// The red and the blue difference, filtered where the luma is: implicit reconstruction.
+    fn chroma(&self) -> [Val<'b>; 2] {
+        let subsampling = self.format.subsampling();
+        if subsampling == [1, 1] {
+            return self.chroma_with(self.op, self.operands, self.plan.sampler);
+        }
+        let (size, linear) = (View::new(self.operands.image).first_level().size, self.conversion.linear_chroma);
+        let position = (0..2).map(|axis| {
+            let texels = self.operands.position[axis] * size[axis].to_f32();
+            match subsampling[axis] {
+                1 => texels,
+                _ if self.conversion.cosited[axis] => (texels + 0.5) * 0.5,
+                _ => texels * 0.5,
+            }
         });
         let sampler = SamplerKey {
             mag_linear: linear,
@@ -90,31 +91,6 @@ impl<'b> Planes<'_, 'b> {
         let op = ImageOp { lod: Lod::Zero, offsets: Offsets::None, ..*self.op };
         let operands = Operands { position: position.collect(), offsets: Vals::new(), ..self.operands.clone() };
         self.chroma_with(&op, &operands, sampler)
-    }
-
-    /// The red and the blue difference.
-    fn chroma(&self) -> [Val<'b>; 2] {
-        let Planes { op, plan, operands, .. } = *self;
-        if self.format.subsampling() == [1, 1] {
-            return self.chroma_with(op, operands, plan.sampler);
-        }
-        let size = View::new(operands.image).first_level().size;
-        if !self.conversion.explicit {
-            return self.chroma_at([0, 1].map(|axis| operands.position[axis] * size[axis].to_f32()));
-        }
-        // Chroma is rebuilt at the centre of each texel that the luma's filter reads, and then filtered in that way.
-        let blends = Detail::new(op, plan, operands, &operands.gradients).blends(plan);
-        let [x, y] = [0, 1]
-            .map(|at| Axis::new(Mode::CLAMP_TO_EDGE, false, operands.position[at], None).linear(size[at], blends));
-        let [columns, rows] = [x, y].map(|position| position.texels().map(|index| index.to_f32() + 0.5));
-        if !plan.is_linear() {
-            return self.chroma_at([columns[0], rows[0]]);
-        }
-        let mix = |[first, second]: [[Val<'b>; 2]; 2], position: Val<'b>| {
-            let weight = (position & (ONE - 1)).to_f32() / ONE;
-            [0, 1].map(|at| (second[at] - first[at]).mul_add(weight, first[at]))
-        };
-        mix(rows.map(|row| mix(columns.map(|column| self.chroma_at([column, row])), x.wrapped())), y.wrapped())
     }
 }
 
