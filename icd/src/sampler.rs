@@ -83,7 +83,9 @@ pub fn register_border_color(
 ) -> Result {
     let mut colors = device.border_colors.lock();
     if !is_true(request_index) {
-        let free = (0..MAX_CUSTOM_BORDER_COLORS).find(|index| !colors.contains_key(index));
+        // Unless some have been freed, the first guess is right.
+        let count = (colors.len() as u32).min(MAX_CUSTOM_BORDER_COLORS);
+        let free = (count..MAX_CUSTOM_BORDER_COLORS).chain(0..count).find(|index| !colors.contains_key(index));
         *index = free.ok_or(Failure::from(vk::Result::ERROR_TOO_MANY_OBJECTS))?;
     } else if colors.contains_key(index) {
         return Err(vk::Result::ERROR_INVALID_OPAQUE_CAPTURE_ADDRESS.into());
