@@ -61,7 +61,7 @@ impl<'b> Tally<'b> {
 
     pub fn add(self, address: Val<'b>, amount: Val<'b>) {
         let builder = address.builder;
-        let entry = self.0 + (address * (ENTRY_BYTES / 4) & (TALLY_BYTES - ENTRY_BYTES));
+        let entry = self.0 + ((address * (ENTRY_BYTES / 4)) & (TALLY_BYTES - ENTRY_BYTES));
         builder.begin_if(read(entry, 0, Type::I64).ne(address), Hint::Unlikely);
         settle(entry);
         write(entry, 0, address);
