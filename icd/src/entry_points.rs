@@ -14,6 +14,7 @@ use crate::{
     physical::{self, features, formats, properties},
     pipeline::{self, cache, shader},
     queue, render_pass, sampler, semaphore, sync,
+    wsi::{surface, swapchain},
 };
 use ash::vk::{self, PFN_vkVoidFunction};
 use std::{ffi::c_char, sync::Arc};
@@ -72,6 +73,42 @@ table! {
         CreateDebugUtilsMessenger => debug::create_messenger,
         DestroyDebugUtilsMessenger => debug::destroy_messenger,
         SubmitDebugUtilsMessage => debug::submit_message,
+    }
+
+    Instance [-] [KHR_surface] { DestroySurface => surface::destroy, }
+    Instance [-] [EXT_headless_surface] { CreateHeadlessSurface => surface::create_headless, }
+    Instance [-] [KHR_wayland_surface] { CreateWaylandSurface => surface::create_wayland, }
+    Instance [-] [KHR_xcb_surface] { CreateXcbSurface => surface::create_xcb, }
+    Instance [-] [KHR_xlib_surface] { CreateXlibSurface => surface::create_xlib, }
+
+    PhysicalDevice [-] [KHR_surface] {
+        GetPhysicalDeviceSurfaceCapabilities => surface::get_capabilities,
+        GetPhysicalDeviceSurfaceFormats => surface::get_formats,
+        GetPhysicalDeviceSurfacePresentModes => surface::get_present_modes,
+        GetPhysicalDeviceSurfaceSupport => surface::get_support,
+    }
+    PhysicalDevice [-] [KHR_get_surface_capabilities2] {
+        GetPhysicalDeviceSurfaceCapabilities2 => surface::get_capabilities2,
+        GetPhysicalDeviceSurfaceFormats2 => surface::get_formats2,
+    }
+    PhysicalDevice [-] [KHR_wayland_surface] {
+        GetPhysicalDeviceWaylandPresentationSupport => surface::supports_wayland,
+    }
+    PhysicalDevice [-] [KHR_xcb_surface] { GetPhysicalDeviceXcbPresentationSupport => surface::supports_xcb, }
+    PhysicalDevice [-] [KHR_xlib_surface] { GetPhysicalDeviceXlibPresentationSupport => surface::supports_xlib, }
+    PhysicalDevice [-] [KHR_swapchain] { GetPhysicalDevicePresentRectangles => surface::get_rectangles, }
+    Device [-] [KHR_swapchain] {
+        AcquireNextImage => swapchain::acquire,
+        AcquireNextImage2 => swapchain::acquire2,
+        CreateSwapchain => swapchain::create_swapchain,
+        DestroySwapchain => swapchain::destroy_swapchain,
+        GetDeviceGroupPresentCapabilities => surface::get_group_capabilities,
+        GetDeviceGroupSurfacePresentModes => surface::get_group_modes,
+        GetSwapchainImages => swapchain::get_images,
+        QueuePresent => swapchain::present,
+    }
+    Device [-] [EXT_swapchain_maintenance1, KHR_swapchain_maintenance1] {
+        ReleaseSwapchainImages => swapchain::release_images,
     }
 
     PhysicalDevice [0] [] {

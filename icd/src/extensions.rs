@@ -17,11 +17,20 @@ macro_rules! extensions {
 extensions! {
     INSTANCE {
         EXT_debug_utils = 2,
+        EXT_headless_surface = 1,
+        EXT_surface_maintenance1 = 1,
         KHR_device_group_creation = 1,
         KHR_external_fence_capabilities = 1,
         KHR_external_memory_capabilities = 1,
         KHR_external_semaphore_capabilities = 1,
         KHR_get_physical_device_properties2 = 2,
+        KHR_get_surface_capabilities2 = 1,
+        KHR_surface = 25,
+        KHR_surface_maintenance1 = 1,
+        KHR_surface_protected_capabilities = 1,
+        KHR_wayland_surface = 6,
+        KHR_xcb_surface = 6,
+        KHR_xlib_surface = 6,
     }
     DEVICE {
         // Core in Vulkan 1.1.
@@ -135,6 +144,7 @@ extensions! {
         EXT_shader_stencil_export = 1,
         EXT_shader_subgroup_ballot = 1,
         EXT_shader_subgroup_vote = 1,
+        EXT_swapchain_maintenance1 = 1,
         EXT_vertex_input_dynamic_state = 2,
         EXT_ycbcr_image_arrays = 1,
         GOOGLE_decorate_string = 1,
@@ -147,6 +157,9 @@ extensions! {
         KHR_robustness2 = 1,
         KHR_shader_untyped_pointers = 1,
         KHR_unified_image_layouts = 1,
+        KHR_swapchain = 70,
+        KHR_swapchain_maintenance1 = 1,
+        KHR_swapchain_mutable_format = 1,
         KHR_workgroup_memory_explicit_layout = 1,
     }
 }

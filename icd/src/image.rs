@@ -89,7 +89,10 @@ pub fn bind_image(_: &Device, image: &Arc<Image>, memory: &Memory, offset: u64) 
 
 pub fn bind_images(_: &Device, count: u32, infos: Array<vk::BindImageMemoryInfo>) -> Result {
     for info in infos.take(count) {
-        let (image, address) = (object!(info.image), object!(info.memory).address() + info.memory_offset);
+        let shared = info.next::<vk::BindImageMemorySwapchainInfoKHR>();
+        let shared = shared.and_then(|it| Some(field!(it.swapchain).optional()?.memory(it.image_index)));
+        let memory = shared.unwrap_or_else(|| object!(info.memory));
+        let (image, address) = (object!(info.image), memory.address() + info.memory_offset);
         match info.next::<vk::BindImagePlaneMemoryInfo>().filter(|_| is_disjoint(image)) {
             Some(plane) => image.bind_plane(plane.plane_aspect, address),
             None => image.bind(address),

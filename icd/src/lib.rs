@@ -28,6 +28,7 @@ mod render_pass;
 mod sampler;
 mod semaphore;
 mod sync;
+mod wsi;
 
 use abi::{Array, guard};
 use ash::vk;

@@ -37,7 +37,7 @@ impl Queue {
         Queue { _loader: LoaderData::default(), reporter, monitor, engine }
     }
 
-    fn submit(&self, submissions: impl Iterator<Item = Submission>, fence: Option<&Fence>) -> Result {
+    pub fn submit(&self, submissions: impl Iterator<Item = Submission>, fence: Option<&Fence>) -> Result {
         if self.monitor.is_lost() {
             return Err(vk::Result::ERROR_DEVICE_LOST.into());
         }

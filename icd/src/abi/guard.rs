@@ -108,7 +108,7 @@ macro_rules! plain_outcomes {
     };
 }
 
-plain_outcomes!((), u64, vk::PFN_vkVoidFunction);
+plain_outcomes!((), u32, u64, vk::PFN_vkVoidFunction);
 
 #[inline(always)]
 pub fn guard<A: Receiver, R: Outcome>(receiver: A, body: impl FnOnce(A) -> R) -> R::Abi {

@@ -150,6 +150,7 @@ features! {
     PhysicalDeviceShaderImageAtomicInt64FeaturesEXT { sparse_image_int64_atomics }
     PhysicalDeviceShaderUntypedPointersFeaturesKHR {}
     PhysicalDeviceUnifiedImageLayoutsFeaturesKHR { unified_image_layouts_video }
+    PhysicalDeviceSwapchainMaintenance1FeaturesEXT {}
     PhysicalDeviceVertexInputDynamicStateFeaturesEXT {}
     PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR {}
     PhysicalDeviceYcbcrImageArraysFeaturesEXT {}

@@ -8,8 +8,11 @@ mod discovery;
 mod images;
 mod objects;
 mod pipelines;
+mod presenting;
 mod render_passes;
+mod servers;
 mod synchronization;
+mod vkcube;
 
 use std::ffi::CStr;
 use tachylite_kit::{Device, Extension, Options};
