@@ -83,6 +83,10 @@ pub(super) fn find(format: vk::Format) -> Option<&'static Format> {
 /// The plain colour format that holds such channels in a power of two of bytes.
 pub(super) fn plain(numeric: Numeric, channels: [Channel; 4]) -> &'static Format {
     let numeric = if numeric.is_float() { Numeric::Sfloat } else { numeric };
-    let fits = |row: &&Format| row.class == Class::Plain && row.is_color() && row.bytes.is_power_of_two();
-    ROWS.iter().find(|row| row.numeric == numeric && row.channels == channels && fits(row)).expect("it has a row")
+    // In reverse, so that the first row of a kind wins.
+    static BY_CHANNELS: LazyLock<FxHashMap<(Numeric, [Channel; 4]), &Format>> = LazyLock::new(|| {
+        let fits = |row: &&Format| row.class == Class::Plain && row.is_color() && row.bytes.is_power_of_two();
+        ROWS.iter().rev().filter(fits).map(|row| ((row.numeric, row.channels), row)).collect()
+    });
+    BY_CHANNELS[&(numeric, channels)]
 }

@@ -59,13 +59,13 @@ const NEEDS: [(Usage, Feature); 8] = [
 ];
 
 /// Whether a view of an image in `format` could have the format `view`.
-fn can_view(format: &'static Format, view: &Format, flags: Create) -> bool {
+fn can_view(format: &Format, planes: &[Plane], view: &Format, flags: Create) -> bool {
     let alike = |plane: &Format| {
         let as_texels = flags.contains(Create::BLOCK_TEXEL_VIEW_COMPATIBLE) || plane.compression().is_none();
         let same_class = if view.compression().is_some() { view.class == plane.class } else { as_texels };
         plane.is_color() && view.is_color() && !view.is_ycbcr() && plane.bytes == view.bytes && same_class
     };
-    format == view || format.planes().iter().any(|plane| alike(plane.format))
+    format == view || planes.iter().any(|plane| alike(plane.format))
 }
 
 fn image_properties(info: &vk::PhysicalDeviceImageFormatInfo2) -> Option<vk::ImageFormatProperties> {
@@ -74,7 +74,8 @@ fn image_properties(info: &vk::PhysicalDeviceImageFormatInfo2) -> Option<vk::Ima
     let features_of = |format: &Format| if is_linear { format.features().linear } else { format.features().optimal };
     let own = features_of(format);
     let usable = if info.flags.contains(Create::EXTENDED_USAGE) {
-        let views = Format::all().iter().filter(|view| can_view(format, view, info.flags));
+        let planes = format.planes();
+        let views = Format::all().iter().filter(|view| can_view(format, &planes, view, info.flags));
         views.fold(own, |all, view| all | features_of(view))
     } else {
         own
