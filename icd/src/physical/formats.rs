@@ -11,7 +11,7 @@ use ash::vk::{
 };
 use std::ffi::c_void;
 use tachylite::{
-    format::{Features, Format},
+    format::{Features, Format, Plane},
     resource::MAX_PLANE_BYTES,
 };
 
