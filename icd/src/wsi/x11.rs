@@ -3,7 +3,7 @@
 //! The server reads the images in place if it can share memory with us. It has no vertical blank to wait for.
 
 use super::{LazyLibrary, PIXEL_BYTES, Pixels, Presenter, lost};
-use crate::abi::{Result, Valid};
+use crate::abi::{Failure, Result, Valid};
 use ash::vk;
 use std::{
     ffi::c_void,
@@ -14,8 +14,9 @@ use tachylite::resource::Memory;
 use x11rb::{
     connection::{Connection as _, RequestConnection},
     cookie::VoidCookie,
-    errors::{ConnectionError, ReplyOrIdError},
+    errors::{ConnectionError, ReplyError, ReplyOrIdError},
     protocol::{
+        ErrorKind,
         shm::{self, ConnectionExt as _},
         xproto::{ConnectionExt as _, CreateGCAux, ImageFormat, ImageOrder, VisualClass},
     },
@@ -71,6 +72,16 @@ impl Connection {
     }
 }
 
+fn refused(error: ReplyError) -> Failure {
+    match error {
+        // Windows are often closed with a frame on its way, which is no news.
+        ReplyError::X11Error(error) if matches!(error.error_kind, ErrorKind::Drawable | ErrorKind::Window) => {
+            vk::Result::ERROR_SURFACE_LOST_KHR.into()
+        }
+        other => lost(other),
+    }
+}
+
 #[derive(Clone)]
 pub struct Window {
     pub connection: Connection,
@@ -79,13 +90,13 @@ pub struct Window {
 
 impl Window {
     pub fn extent(&self) -> Result<vk::Extent2D> {
-        let geometry = self.connection.0.get_geometry(self.id).map_err(lost)?.reply().map_err(lost)?;
+        let geometry = self.connection.0.get_geometry(self.id).map_err(lost)?.reply().map_err(refused)?;
         Ok(vk::Extent2D { width: geometry.width.into(), height: geometry.height.into() })
     }
 
     /// None if we cannot draw in the window's visual.
     pub fn depth(&self) -> Result<Option<u8>> {
-        let attributes = self.connection.0.get_window_attributes(self.id).map_err(lost)?.reply().map_err(lost)?;
+        let attributes = self.connection.0.get_window_attributes(self.id).map_err(lost)?.reply().map_err(refused)?;
         Ok(self.connection.depth_of(attributes.visual))
     }
 }
@@ -148,7 +159,7 @@ impl Presenter for X11Presenter {
             let sent = x.shm_put_image(
                 window, context, stride, height, 0, 0, width, height, 0, 0, depth, format, false, segment, 0,
             );
-            return sent.map_err(lost)?.check().map_err(lost);
+            return sent.map_err(lost)?.check().map_err(refused);
         }
         const HEADER_BYTES: usize = 32;
         let (row_bytes, rows) = (usize::from(width) * PIXEL_BYTES as usize, usize::from(height));
@@ -157,7 +168,7 @@ impl Presenter for X11Presenter {
             let packed = band.chunks(pitch).map(|row| &row[..row_bytes]).collect::<Vec<_>>().concat();
             let height = (band.len() / pitch) as u16;
             let sent = x.put_image(format, window, context, width, height, 0, top as i16, 0, depth, &packed);
-            sent.map_err(lost)?.check().map_err(lost)?;
+            sent.map_err(lost)?.check().map_err(refused)?;
         }
         Ok(())
     }
