@@ -2,6 +2,7 @@
 
 mod cranelift;
 mod dump;
+mod listing;
 mod memory;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ use crate::{
     settings::Settings,
 };
 use cranelift::Cranelift;
+pub use listing::Listing;
 use memory::Executable;
 use std::{sync::OnceLock, time::Instant};
 

@@ -80,7 +80,7 @@ fn subgroups(shader: &Shader) -> u32 {
     shader.interface.workgroup_size.iter().product::<u32>().div_ceil(LANES as u32)
 }
 
-fn generate<'b>(builder: &'b Builder, shader: &Shader, images: EmitImage<'_, 'b>) -> Result<()> {
+pub(super) fn generate<'b>(builder: &'b Builder, shader: &Shader, images: EmitImage<'_, 'b>) -> Result<()> {
     let (context, size) = (context(builder), shader.interface.workgroup_size);
     let first = field!(context, ComputeContext, first).load_words(Type::I32, 4);
     let invocations: u32 = size.iter().product();

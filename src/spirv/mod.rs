@@ -26,6 +26,7 @@ mod plan;
 mod pointer;
 mod probe;
 mod program;
+pub mod reflect;
 mod shader;
 mod storage;
 mod structure;
@@ -42,5 +43,5 @@ pub use interface::{
     supplied_builtin,
 };
 pub use module::Module;
-pub use rspirv::spirv::BuiltIn;
+pub use rspirv::spirv::{BuiltIn, Dim};
 pub use shader::{Shader, ShaderInfo};

@@ -13,7 +13,7 @@ use rspirv::spirv::{Decoration, Dim, Op, StorageClass};
 
 const DESCRIPTOR_SIZE: u32 = DESCRIPTOR_BYTES as u32;
 /// The length of a runtime array.
-const UNBOUNDED: u32 = u32::MAX;
+pub(super) const UNBOUNDED: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Sequence {

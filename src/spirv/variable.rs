@@ -4,6 +4,7 @@ use super::limits::{MAX_PRIVATE_WORDS, MAX_SHARED_BYTES};
 use super::module::{Id, Instruction, invalid, unsupported};
 use super::plan::{Plan, Writes, contents};
 use super::pointer::{Bound, Place, Pointer};
+use super::program::Program;
 use super::storage::{Keeping, Selection, Storage};
 use super::translator::Translator;
 use super::types::{Form, Sequence, TypeInfo};
@@ -169,38 +170,13 @@ impl<'b> Translator<'_, 'b> {
         Ok(address)
     }
 
-    fn resource_kind(&self, id: Id, class: StorageClass, element: Option<Id>) -> Result<ResourceKind> {
-        let decorations = &self.program.decorations;
-        let form = element.map(|ty| self.program.ty(ty)).transpose()?.map(|info| &info.form);
-        let read_only = decorations.of(id).has(Decoration::NonWritable)
-            || matches!(form, Some(Form::Struct(members)) if members.iter().all(|member| member.read_only));
-        let is_buffer_block = element.is_some_and(|ty| decorations.of(ty).has(Decoration::BufferBlock));
-        Ok(match (class, form) {
-            (StorageClass::UniformConstant, Some(Form::Sampler)) => ResourceKind::Sampler,
-            (StorageClass::UniformConstant, Some(Form::SampledImage(image))) if image.dim != Dim::DimBuffer => {
-                ResourceKind::CombinedSampledImage
-            }
-            (StorageClass::UniformConstant, Some(Form::Image(image) | Form::SampledImage(image))) => {
-                match (image.storage, read_only) {
-                    (false, _) => ResourceKind::SampledImage,
-                    (true, true) => ResourceKind::ReadOnlyImage,
-                    (true, false) => ResourceKind::ReadWriteImage,
-                }
-            }
-            (StorageClass::UniformConstant, _) => return invalid("it is not an image or a sampler"),
-            (StorageClass::Uniform, _) if !is_buffer_block => ResourceKind::UniformBuffer,
-            _ if read_only => ResourceKind::ReadOnlyStorageBuffer,
-            _ => ResourceKind::ReadWriteStorageBuffer,
-        })
-    }
-
     fn bind(&mut self, layout: &BindingLayout, inst: &Instruction, class: StorageClass, ty: Option<Id>) -> Result<()> {
         let program = self.program;
         let decorated = program.decorations.of(inst.id);
         let [set, binding] =
             [Decoration::DescriptorSet, Decoration::Binding].map(|key| decorated.get(key).unwrap_or(0));
         let element = ty.map(|ty| program.array_element(ty)).transpose()?;
-        let kind = self.resource_kind(inst.id, class, element)?;
+        let kind = program.resource_kind(inst.id, class, element)?;
         let element_info = element.map(|ty| program.ty(ty)).transpose()?;
         let form = element_info.map(|info| &info.form);
         // Compilers disagree on what an input attachment or a combined texel buffer counts as.
@@ -223,5 +199,32 @@ impl<'b> Translator<'_, 'b> {
             pointer.place = Place::Memory(self.address(&pointer)?);
         }
         self.define_pointer(inst, pointer)
+    }
+}
+
+impl Program {
+    pub fn resource_kind(&self, id: Id, class: StorageClass, element: Option<Id>) -> Result<ResourceKind> {
+        let decorations = &self.decorations;
+        let form = element.map(|ty| self.ty(ty)).transpose()?.map(|info| &info.form);
+        let read_only = decorations.of(id).has(Decoration::NonWritable)
+            || matches!(form, Some(Form::Struct(members)) if members.iter().all(|member| member.read_only));
+        let is_buffer_block = element.is_some_and(|ty| decorations.of(ty).has(Decoration::BufferBlock));
+        Ok(match (class, form) {
+            (StorageClass::UniformConstant, Some(Form::Sampler)) => ResourceKind::Sampler,
+            (StorageClass::UniformConstant, Some(Form::SampledImage(image))) if image.dim != Dim::DimBuffer => {
+                ResourceKind::CombinedSampledImage
+            }
+            (StorageClass::UniformConstant, Some(Form::Image(image) | Form::SampledImage(image))) => {
+                match (image.storage, read_only) {
+                    (false, _) => ResourceKind::SampledImage,
+                    (true, true) => ResourceKind::ReadOnlyImage,
+                    (true, false) => ResourceKind::ReadWriteImage,
+                }
+            }
+            (StorageClass::UniformConstant, _) => return invalid("it is not an image or a sampler"),
+            (StorageClass::Uniform, _) if !is_buffer_block => ResourceKind::UniformBuffer,
+            _ if read_only => ResourceKind::ReadOnlyStorageBuffer,
+            _ => ResourceKind::ReadWriteStorageBuffer,
+        })
     }
 }
