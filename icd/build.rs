@@ -2,15 +2,7 @@
 
 use std::{env, fs, io, path::PathBuf};
 
-const MANIFEST: &str = r#"{
-    "file_format_version": "1.0.1",
-    "ICD": {
-        "library_path": "./libtachylite_icd.so",
-        "library_arch": "64",
-        "api_version": "1.4.341"
-    }
-}
-"#;
+const MANIFEST: &str = include_str!("tachylite_icd.json");
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");

@@ -1,9 +1,13 @@
 //! `tachylite demo`
 
-use anyhow::{Context, Result};
+use crate::{
+    device::{progress, with_device},
+    files::{self, Output},
+    numbers::parse_size,
+};
+use anyhow::Result;
 use std::{path::PathBuf, time::Instant};
 use tachylite_cli::scene;
-use tachylite_kit::{Device, Options};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,32 +19,14 @@ pub struct Args {
     size: [u32; 2],
 }
 
-fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
-    let side = |text: &str| text.parse().ok().filter(|&side| side > 0);
-    let size = text.split_once('x').and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    size.ok_or("expected a width and a height above zero, as in 1920x1080")
-}
-
 pub fn run(Args { output, size: [width, height] }: Args) -> Result<()> {
-    let start = Instant::now();
-    let device = Device::open(tachylite_icd::entry(), &Options::default())?;
-    let picture = scene::render(&device, width, height);
-    device.messages().take().iter().for_each(|message| eprintln!("{}", message.text));
-    let (picture, elapsed) = (picture?, start.elapsed());
-    picture.save(&output).with_context(|| format!("writing {}", output.display()))?;
-    println!("{}: {width}x{height}, made in {elapsed:.2?} by {}", output.display(), device.name());
+    let (output, start) = (Output::png(&output)?, Instant::now());
+    let (picture, name) = with_device(|device| {
+        let _progress = progress("rendering", None)?;
+        Ok((scene::render(device, width, height)?, device.name()))
+    })?;
+    let elapsed = start.elapsed();
+    output.write(files::png(&picture)?)?;
+    eprintln!("{}: {width}x{height}, made in {elapsed:.2?} by {name}", output.path().display());
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::parse_size;
-
-    #[test]
-    fn a_size_is_two_positive_numbers() {
-        assert_eq!(parse_size("640x1"), Ok([640, 1]));
-        for bad in ["", "640", "0x10", "10x", "-1x5", "1x2x3"] {
-            assert!(parse_size(bad).is_err(), "{bad}");
-        }
-    }
 }
