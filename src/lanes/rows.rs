@@ -55,10 +55,11 @@ impl<'b> Rows<'b> {
 impl<'b> Spilled<'b> {
     /// An address and a displacement.
     fn place(self, lane: Val<'b>) -> (Val<'b>, u32) {
-        let offset = lane * (self.value.ty().scalar.bits() / 8);
-        match offset.as_constant() {
-            Some(offset) => (self.scratch, self.at + offset as u32),
-            None => (self.scratch + offset.zero_extend(), self.at),
+        let bytes = self.value.ty().scalar.bits() / 8;
+        match lane.as_constant() {
+            // Code that no lane reaches may name a lane that does not exist.
+            Some(lane) => (self.scratch, self.at + lane as u32 % LANES as u32 * bytes),
+            None => (self.scratch + (lane * bytes).zero_extend(), self.at),
         }
     }
 
