@@ -210,8 +210,9 @@ fn dispatch<'b>(builder: &'b Builder, site: &Arc<Site>, request: &Request<'b>, p
         );
     };
     let matches = site.has_plan(request, plan);
-    // The last plan takes all the lanes or none, which spares its loads a mask.
-    let (matches, hint) = if others.is_empty() { (matches.all(), Hint::Likely) } else { (matches, Hint::None) };
+    // Where a call should never be needed, the last plan takes all the lanes or none, which spares its loads a mask.
+    let is_last = others.is_empty() && site.met().count() < MAX_KEYS && site.met().all(|met| met.is_inlined);
+    let (matches, hint) = if is_last { (matches.all(), Hint::Likely) } else { (matches, Hint::None) };
     builder.branch(
         matches,
         hint,
