@@ -80,7 +80,7 @@ impl BackEnd {
     }
 
     #[cfg(target_arch = "x86_64")]
-    pub fn wide(isa: crate::settings::Isa, fast_gathers: bool) -> Option<BackEnd> {
+    pub fn wide(isa: crate::settings::Isa) -> Option<BackEnd> {
         use std::io::Write;
         let settings = Settings { jit: Jit::Wide, ..Settings::default() };
         if settings.isa < isa {
@@ -90,8 +90,7 @@ impl BackEnd {
                 .unwrap();
             return None;
         }
-        let mut compiler = Compiler::new(Settings { isa, ..settings });
-        compiler.wide = compiler.wide.map(|target| crate::jit::wide::Target { fast_gathers, ..target });
+        let compiler = Compiler::new(Settings { isa, ..settings });
         Some(BackEnd { compiler, tier: Tier::Hot, arena: Arena::new() })
     }
 
@@ -99,7 +98,7 @@ impl BackEnd {
         // A CPU that cannot run AVX-512 can still show that it encodes.
         #[cfg(target_arch = "x86_64")]
         if self.compiler.wide.is_some_and(|target| !target.avx512) {
-            let target = crate::jit::wide::Target { avx512: true, fast_gathers: program.size().is_multiple_of(2) };
+            let target = crate::jit::wide::Target { avx512: true };
             crate::jit::wide::emit(program, target).unwrap_or_else(|error| panic!("{error}\n{program}"));
         }
         let compile = || self.compiler.compile_lanes("test", program.clone(), self.tier, Instant::now());

@@ -47,7 +47,6 @@ back_ends! {
 
 #[cfg(target_arch = "x86_64")]
 back_ends! {
-    wide_avx2: BackEnd::wide(crate::settings::Isa::Avx2, false);
-    wide_avx512: BackEnd::wide(crate::settings::Isa::Avx512, false);
-    wide_avx512_with_gathers: BackEnd::wide(crate::settings::Isa::Avx512, true);
+    wide_avx2: BackEnd::wide(crate::settings::Isa::Avx2);
+    wide_avx512: BackEnd::wide(crate::settings::Isa::Avx512);
 }

@@ -8,19 +8,12 @@ use smallvec::SmallVec;
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
     pub avx512: bool,
-    /// Whether `vpgatherdd` beats sixteen plain loads. Only with AVX-512.
-    pub fast_gathers: bool,
 }
 
 impl Target {
     /// `None` if the instruction set is too narrow for this back end.
     pub fn new(isa: Isa) -> Option<Target> {
-        // Gathers are microcoded on AMD. On Intel the Downfall mitigation slows them before Sapphire Rapids, which is
-        // also the first with half-precision arithmetic.
-        let recent_intel =
-            || is_x86_feature_detected!("avx512fp16") && std::arch::x86_64::__cpuid(0).ebx.to_le_bytes() == *b"Genu";
-        let avx512 = isa == Isa::Avx512;
-        (isa >= Isa::Avx2).then(|| Target { avx512, fast_gathers: avx512 && recent_intel() })
+        (isa >= Isa::Avx2).then_some(Target { avx512: isa == Isa::Avx512 })
     }
 
     pub fn vector_bytes(self) -> usize {
@@ -68,7 +61,6 @@ impl Physical {
     pub const RAX: Physical = Physical(0);
     pub const RDX: Physical = Physical(2);
     pub const RSP: Physical = Physical(4);
-    pub const K0: Physical = Physical(48);
     /// `rdi`, `rsi` and `rdx`.
     pub const ARGUMENTS: [Physical; 3] = [Physical(7), Physical(6), Physical::RDX];
     /// `rbx`, `rbp` and `r12` to `r15`.
@@ -109,11 +101,10 @@ pub struct Reg(pub u32);
 
 impl Reg {
     /// What the first virtual registers stand for.
-    pub const FIXED: [Physical; 4] = [Physical::RAX, Physical::RDX, Physical::RSP, Physical::K0];
+    pub const FIXED: [Physical; 3] = [Physical::RAX, Physical::RDX, Physical::RSP];
     pub const RAX: Reg = Reg(0);
     pub const RDX: Reg = Reg(1);
     pub const RSP: Reg = Reg(2);
-    pub const K0: Reg = Reg(3);
 
     pub fn index(self) -> usize {
         self.0 as usize

@@ -87,7 +87,7 @@ impl Opcode {
                 b"r64" | b"rm64" => (View::Qword, word[1] == b'm'),
                 b"r32m8" | b"r32m16" => (View::Dword, true),
                 // Only memory, which the selector names itself.
-                [b'm', ..] | [b'v', b'm', ..] => (View::Qword, false),
+                [b'm', ..] => (View::Qword, false),
                 b"imm32" => {
                     let wide = matches!(opcode.views[0], View::Qword);
                     opcode.immediate = if wide { OpKind::Immediate32to64 } else { OpKind::Immediate32 };

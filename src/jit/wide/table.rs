@@ -177,7 +177,7 @@ opcodes! { Opcode, Commutative;
 
 opcodes! { Opcode, Tied;
     VPERMT2D = EVEX_Vpermt2d_zmm_k1z_zmm_zmmm512b32;
-    VPGATHERDD = EVEX_Vpgatherdd_zmm_k1_vm32z;
+
 }
 
 opcodes! { Opcode, Plain;
@@ -200,7 +200,7 @@ opcodes! { Opcode, Plain;
     KMOVW_IN = VEX_Kmovw_kr_r32;
     KMOVW_OUT = VEX_Kmovw_r32_kr;
     KNOTW = VEX_Knotw_kr_kr;
-    KXNORW = VEX_Kxnorw_kr_kr_kr;
+
     KORTESTW = VEX_Kortestw_kr_kr;
     KSHIFTRW = VEX_Kshiftrw_kr_kr_imm8;
     KUNPCKBW = VEX_Kunpckbw_kr_kr_kr;

@@ -58,13 +58,6 @@ impl Selector<'_> {
             };
             match (cell.size, cell.count) {
                 (8, _) => [self.join(|block| pair(2 * block)); 4],
-                (4, 1) if self.target.fast_gathers && !addresses.absolute => {
-                    let mask = self.op(&KXNORW, (Reg::K0, Reg::K0));
-                    let address = Address { index: Some(addresses.numbers[part]), ..addresses.template };
-                    let vector = self.op(&VPGATHERDD, (self.words(0), address));
-                    self.amend(|inst| inst.mask = Some(mask));
-                    [vector; 4]
-                }
                 (size, 1) => [self.join(|block| self.gather_block(size, |lane| at(4 * block + lane))); 4],
                 (_, 2) => self.deinterleave(2, words(2, |index| self.join(|block| pair(4 * block + 2 * index)))),
                 (_, 3) => self.deinterleave(4, words(4, |lane| self.join(|block| triple(4 * block + lane)))),
