@@ -206,6 +206,7 @@ impl<'b> Translator<'_, 'b> {
             (SubgroupLeMask, _) => lane_mask(|bit| (bit << 1) - 1),
             (SubgroupLtMask, _) => lane_mask(|bit| bit - 1),
             (DeviceIndex, _) => builder.u32(0),
+            (ViewIndex, _) if self.program.view_is_device => builder.u32(0),
             (HelperInvocation, _) => self.is_helper(),
             _ => match supplied_builtin(builtin) {
                 Some((_, count)) if component < count && is_input_of(self.program.model, builtin) => {

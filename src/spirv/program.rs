@@ -27,6 +27,7 @@ pub(super) enum InstructionSet {
 pub(super) struct Program {
     pub module: Arc<Module>,
     pub model: ExecutionModel,
+    pub view_is_device: bool,
     pub entry: Id,
     /// The variables that the entry point lists.
     pub listed: Vec<Id>,
@@ -58,6 +59,7 @@ impl Program {
         let mut program = Program {
             module: module.clone(),
             model,
+            view_is_device: info.view_is_device,
             entry: 0,
             listed: Vec::new(),
             workgroup_size: [u32::from(model != ExecutionModel::GLCompute); 3],

@@ -16,6 +16,8 @@ pub struct ShaderInfo {
     /// The id and the zero-extended bits of each specialization constant that is set.
     pub specialization: Vec<(u32, u64)>,
     pub layout: BindingLayout,
+    /// Whether `ViewIndex` gives the device's index.
+    pub view_is_device: bool,
 }
 
 pub struct Shader {

@@ -113,6 +113,7 @@ pub(super) fn stage(context: &Context, info: &Valid<vk::PipelineShaderStageCreat
     };
     let shader = ShaderInfo {
         stage: info.stage,
+        view_is_device: context.flags.contains(vk::PipelineCreateFlags2KHR::VIEW_INDEX_FROM_DEVICE_INDEX),
         entry: field!(info.p_name).string().to_string_lossy().into_owned(),
         specialization: pointee!(info.p_specialization_info).map(specialization).transpose()?.unwrap_or_default(),
         layout: match context.layout() {

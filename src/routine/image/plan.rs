@@ -74,7 +74,7 @@ fn relevant_state(op: &ImageOp, image: ImageKey, key: SamplerKey) -> SamplerKey 
         mip_linear: key.mip_linear && mipmapped && (blends || !samples),
         mipmapped,
         anisotropic: key.anisotropic
-            && key.min_linear
+            && (key.min_linear || mipmapped)
             && (blends || op.action == Action::QueryLod)
             && op.dim == Dim::D2
             && op.has_gradients()

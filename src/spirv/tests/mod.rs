@@ -50,7 +50,7 @@ impl<'b> Environment<'b> for OneSubgroup<'b> {
 fn info(stage: ShaderStageFlags) -> ShaderInfo {
     let mapping = |at| Mapping::single(0, at, Source::Set { offset: 16 * at, stride: 32, combined: at == 2 });
     let layout = BindingLayout { mappings: (0..3).map(mapping).collect() };
-    ShaderInfo { stage, entry: "main".into(), specialization: Vec::new(), layout }
+    ShaderInfo { stage, entry: "main".into(), layout, ..ShaderInfo::default() }
 }
 
 fn compute() -> ShaderInfo {

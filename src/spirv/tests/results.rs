@@ -150,3 +150,12 @@ fn the_interface_lists_what_is_used() {
     };
     assert_eq!(interface, expected);
 }
+
+#[test]
+fn the_view_index_may_be_the_device_index() {
+    let reads_view = |view_is_device| {
+        let info = ShaderInfo { view_is_device, ..info(ShaderStageFlags::VERTEX) };
+        shader(&words!("view.vert"), info).unwrap().interface.reads(BuiltIn::ViewIndex)
+    };
+    assert_eq!([false, true].map(reads_view), [true, false]);
+}

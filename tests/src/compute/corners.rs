@@ -11,6 +11,10 @@ cases! { special_floats, float_atomics, wide_texels, workgroup_layouts }
 fn special_floats(t: &Case) -> Result<()> {
     let mut inputs = probe::integers();
     (inputs[64][0], inputs[65][0], inputs[66][0]) = (0x7c01_fdff, 0x7e00_7c00, 0x03f0_8001);
+    // Vulkan lets a denormal result be flushed, and lavapipe does so.
+    if !t.has(!t.is_peer(), "denormal results of ldexp") {
+        return Ok(());
+    }
     probe(t, shader!("compute/special_floats.comp"), &inputs, 0.0, |i| {
         let [halves, swap, a, b] = inputs[i];
         let sign_of_nan = 0f32;

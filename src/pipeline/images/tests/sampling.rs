@@ -226,9 +226,14 @@ fn unnormalized_coordinates_count_texels() {
 
 #[test]
 fn anisotropy_averages_finer_texels_along_the_footprint() {
+    check_anisotropy(trilinear());
+    check_anisotropy(SamplerInfo { mag_filter: vk::Filter::NEAREST, min_filter: vk::Filter::NEAREST, ..trilinear() });
+}
+
+fn check_anisotropy(filters: SamplerInfo) {
     let mut random = Rng::with_seed(5);
     let texture = texture(F::R8G8B8A8_UNORM, Kind::TYPE_2D, &mut random);
-    let sampler = SamplerInfo { max_anisotropy: Some(4.0), ..trilinear() };
+    let sampler = SamplerInfo { max_anisotropy: Some(4.0), ..filters };
     let model = Model { texture: &texture, sampler, border: [0.0; 4] };
     let op = ImageOp { lod: Lod::Gradients, ..op_for(Action::Sample, &texture) };
     let points = random_points(&model, &op, &mut random);
