@@ -168,7 +168,7 @@ fn properties14() -> PhysicalDeviceVulkan14Properties<'static> {
 }
 
 /// Layouts mean nothing to us, so the host may copy in any.
-const HOST_COPY_LAYOUTS: [ImageLayout; 17] = [
+const HOST_COPY_LAYOUTS: [ImageLayout; 18] = [
     ImageLayout::GENERAL,
     ImageLayout::COLOR_ATTACHMENT_OPTIMAL,
     ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
@@ -186,6 +186,7 @@ const HOST_COPY_LAYOUTS: [ImageLayout; 17] = [
     ImageLayout::READ_ONLY_OPTIMAL,
     ImageLayout::ATTACHMENT_OPTIMAL,
     ImageLayout::RENDERING_LOCAL_READ_KHR,
+    ImageLayout::PRESENT_SRC_KHR,
 ];
 
 /// Fills structures that repeat members of a version's structure. `a = b` is a member that was renamed.
