@@ -159,3 +159,8 @@ fn the_view_index_may_be_the_device_index() {
     };
     assert_eq!([false, true].map(reads_view), [true, false]);
 }
+
+#[test]
+fn debug_information_is_passed_over() {
+    assert_eq!(shader(&words!("debug_info.spvasm"), compute()).unwrap().interface.workgroup_size, [3, 1, 1]);
+}
