@@ -68,3 +68,13 @@ fn features_follow_the_kind_of_format() {
     let scaled = Features { buffer: Flags::VERTEX_BUFFER, ..Features::default() };
     assert_eq!(Format::known(F::R16G16_SSCALED).features(), scaled);
 }
+
+#[test]
+fn two_signed_bits_of_alpha_are_not_stored_or_blitted_to() {
+    use ash::vk::{Format as Vk, FormatFeatureFlags2 as Feature};
+    let has = |format, feature| Format::known(format).features().optimal.contains(feature);
+    assert!(!has(Vk::A2B10G10R10_SINT_PACK32, Feature::STORAGE_IMAGE));
+    assert!(has(Vk::A2B10G10R10_UINT_PACK32, Feature::STORAGE_IMAGE));
+    assert!(!has(Vk::A2B10G10R10_SNORM_PACK32, Feature::BLIT_DST));
+    assert!(has(Vk::A2B10G10R10_UNORM_PACK32, Feature::BLIT_DST));
+}
